@@ -1,0 +1,36 @@
+/** Runs a file operation, and gives `undefined` when the file is not there. */
+export function unlessMissing<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return undefined;
+    throw error;
+  }
+}
+
+/** Reads UTF-8 text, less any byte order mark. */
+export function readText(path: string): string | undefined {
+  return unlessMissing(() => new TextDecoder().decode(Deno.readFileSync(path)));
+}
+
+/** The entries of a folder; none when it is not there. */
+export function listFolder(path: string): Deno.DirEntry[] {
+  return unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];
+}
+
+/** Writes every byte, however few the system takes at a time. */
+export function writeAll(out: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
+  for (let done = 0; done < bytes.length;) done += out.writeSync(bytes.subarray(done));
+}
+
+/** Has `fill` make a file that then takes the place of `path`, whole or not at all. */
+export function replaceFile(path: string, fill: (temporary: string) => void): void {
+  const temporary = `${path}.${Deno.pid}.tmp`;
+  try {
+    fill(temporary);
+    Deno.renameSync(temporary, path);
+  } catch (error) {
+    unlessMissing(() => Deno.removeSync(temporary));
+    throw error;
+  }
+}

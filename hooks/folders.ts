@@ -1,0 +1,25 @@
+/** An environment variable, unless it is unset or empty. */
+export function variable(name: string): string | undefined {
+  return Deno.env.get(name) || undefined;
+}
+
+export function homeFolder(): string {
+  const name = Deno.build.os === "windows" ? "USERPROFILE" : "HOME";
+  const home = variable(name);
+  if (home === undefined) throw new Error(`Cannot find the home folder: ${name} is not set`);
+  return home;
+}
+
+function platformFolder(xdgVariable: string, windowsVariable: string, inHome: string): string {
+  const chosen = variable(Deno.build.os === "windows" ? windowsVariable : xdgVariable);
+  return `${chosen ?? `${homeFolder()}/${inHome}`}/hookkit`;
+}
+
+export function configFolder(): string {
+  return platformFolder("XDG_CONFIG_HOME", "APPDATA", ".config");
+}
+
+export function stateFolder(): string {
+  return variable("HOOKKIT_STATE_DIR") ??
+    platformFolder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state");
+}

@@ -1,0 +1,56 @@
+/** The `agent` of an event that the main agent raised. Any other value is a worker's id. */
+export const LEAD = "lead";
+
+/** A tool call that succeeded, in the terms that sentinel rules use. */
+export interface ToolCall {
+  /** The host's name for the tool. */
+  tool: string;
+  /** The skill that it ran. */
+  command?: string;
+  /** The files that it wrote: relative to the project when inside it, with `/` separators. */
+  write?: string[];
+  /** The command line that it ran. */
+  shell?: string;
+  /** The type of subagent that it started. */
+  agent?: string;
+}
+
+/** What a host says is still running when the lead stops. */
+export interface Running {
+  /** Ids of workers that the lead dispatched. */
+  workers: string[];
+  /** Scripts that start workers of their own, whose ids the host does not list. */
+  workflows: number;
+}
+
+/** Something an agent did or is about to do, in no host's dialect. */
+export type Event =
+  & { agent: string }
+  & (
+    /** A session begins: empty, or from a history that it resumed, copied or dropped. */
+    | { kind: "session-start"; origin: "new" | "resume" | "fork" | "clear" }
+    | { kind: "session-end" }
+    /** A turn begins, because a person wrote or because background work has finished. */
+    | { kind: "prompt"; human: boolean }
+    /** A person ran a slash command. */
+    | { kind: "command"; name: string }
+    /** The agent asks to start a worker or a workflow. A background one wakes it when done. */
+    | { kind: "dispatch"; of: "worker" | "workflow"; background: boolean }
+    | { kind: "worker-start"; type: string }
+    | { kind: "tool"; call: ToolCall }
+    /** The agent's tools have returned, and it will ask the model again. */
+    | { kind: "step" }
+    /** A model request is about to be sent. Only a host in process can raise this. */
+    | { kind: "request" }
+    /** `continued`: a hook has already made the agent go on after it stopped. */
+    | { kind: "worker-stop"; type: string; continued: boolean }
+    | { kind: "stop"; continued: boolean; running?: Running }
+  );
+
+/** What to do about an event. All but `tell-user` act on the agent that raised it. */
+export type Action =
+  | { kind: "tell-agent"; text: string }
+  | { kind: "refuse-dispatch"; text: string }
+  | { kind: "stop-agent"; text: string }
+  | { kind: "continue-turn"; text: string }
+  | { kind: "tell-user"; text: string };

@@ -1,0 +1,8 @@
+/**
+ * The decisions that keep a coding agent inside its limits, as pure functions for hosts that run
+ * in process. Needs no permissions, and runs unchanged on Deno, Node and Bun.
+ *
+ * @module
+ */
+
+export { type Feature, type HostName, supports } from "./lib/features.ts";
