@@ -1,0 +1,35 @@
+import { readArguments } from "../cli/arguments.ts";
+import { choose, HOST_FLAG } from "../install/hosts.ts";
+import { planPluginRemoval } from "../install/plugin.ts";
+import { planSettingsRemoval } from "../install/settings.ts";
+import { takeSteps } from "../install/steps.ts";
+
+export const help = `Takes hookkit out of an agent's settings, and leaves the rest as it is.
+
+Usage: hookkit uninstall [${HOST_FLAG}] [--scope user|project] [--dry-run] [--purge]
+
+  --host     The agent. Default: claude
+  --scope    user (the default), or project: this folder
+  --dry-run  Show the change and make none
+  --purge    Also remove hookkit's state: every budget and sentinel, for all agents
+
+Example:
+  hookkit uninstall --purge`;
+
+export function run(args: string[]): number {
+  const { values, switches } = readArguments(args, {
+    values: ["host", "scope"],
+    switches: ["dry-run", "purge"],
+  });
+  const { installer, target, file } = choose(values);
+  const plugin = installer.plugin?.(target);
+  const steps = [
+    ...plugin ? planPluginRemoval(plugin) : [],
+    ...planSettingsRemoval(installer, target, file),
+  ];
+  takeSteps(steps, switches["dry-run"]);
+  if (switches["dry-run"] && steps.length > 0) return 0;
+  const state = steps.length > 0 ? "no longer" : "not";
+  console.log(`hookkit is ${state} installed for ${installer.title} (${target.scope} scope).`);
+  return 0;
+}

@@ -1,0 +1,55 @@
+import type { HostName } from "../../lib/features.ts";
+import type { Fields } from "../../lib/json.ts";
+import type { JsonPath } from "./json_text.ts";
+
+export const SCOPES = ["user", "project"] as const;
+export type Scope = typeof SCOPES[number];
+
+/** Which copy of hookkit is installed, and for whom. */
+export interface Target {
+  scope: Scope;
+  /** An absolute path with `/` separators. */
+  executable: string;
+}
+
+/** A value in a host's settings. */
+export interface Entry {
+  path: JsonPath;
+  value: unknown;
+}
+
+/** A folder of files that a host loads into its own process. */
+export interface Plugin {
+  folder: string;
+  /** Text by relative path, in the order of writing: the manifest goes last. */
+  files: Record<string, string>;
+  /** Command hooks do the whole job when it is missing. */
+  optional: boolean;
+}
+
+/** One line of `doctor`'s report. Only `broken` makes it exit 1. */
+export interface Finding {
+  level: "ok" | "warning" | "broken";
+  text: string;
+  fix?: string;
+}
+
+/** What `install`, `uninstall` and `doctor` need to know of a host. It writes nothing itself. */
+export interface Installer {
+  /** Also the name of the host's program, which `doctor` asks for its version. */
+  host: HostName;
+  title: string;
+  /** The JSON file to edit; none where the host has no such scope. */
+  settingsFile(scope: Scope): string | undefined;
+  /** What the settings should hold. A path that ends in `LIST_END` stands for an item of a list. */
+  wantedEntries(target: Target, settings: Fields): Entry[];
+  /** What the settings hold that is hookkit's, from any version or copy, in the file's order. */
+  ownEntries(settings: Fields): Entry[];
+  plugin?(target: Target): Plugin | undefined;
+  /** A file that a team commits in place of installing, and the entries that it should hold. */
+  team?: { file(): string; entries: Entry[] };
+  /** What the user must do before the host calls hookkit. */
+  nextStep: string;
+  /** The checks of `doctor` that only this host needs. */
+  diagnose?(): Finding[] | Promise<Finding[]>;
+}

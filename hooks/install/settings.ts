@@ -1,0 +1,108 @@
+import { type Fields, messageOf } from "../../lib/json.ts";
+import { parentOf } from "../../lib/paths.ts";
+import { listFolder } from "../files.ts";
+import { isLink, readExactly, removeAll, removeIfEmpty, writeThrough } from "./disk.ts";
+import type { Entry, Installer, Target } from "./installer.ts";
+import { merge, type Merged, parseSettings, slotOf } from "./merge.ts";
+import type { Step } from "./steps.ts";
+
+/** A settings file's values; none when it is missing or blank. */
+export function readSettings(file: string): Fields {
+  return naming(file, () => parseSettings(orEmpty(readExactly(file))));
+}
+
+/** The steps that bring hookkit's entries up to date. None when they are. */
+export function planSettings(installer: Installer, target: Target, file: string): Step[] {
+  return naming(file, () => {
+    const before = readExactly(file);
+    const merged = withHookkit(installer, target, before);
+    if (merged.added.length + merged.removed.length === 0) return [];
+    const write: Step = {
+      text: `${before === undefined ? "create" : "update"} ${file}`,
+      details: describe(merged),
+      apply: () => writeThrough(file, merged.text),
+    };
+    // An upgrade keeps the backup from before the first install.
+    const isUpgrade = installer.ownEntries(parseSettings(orEmpty(before))).length > 0;
+    if (isUpgrade && hasBackup(file)) return [write];
+    const backUp = (): void => saveBackup(file, before);
+    return before === undefined
+      ? [{ ...write, apply: () => (backUp(), write.apply()) }]
+      : [{ text: `back up ${file} in ${backupFolder(file)}`, apply: backUp }, write];
+  });
+}
+
+/** The steps that take hookkit's entries out. */
+export function planSettingsRemoval(installer: Installer, target: Target, file: string): Step[] {
+  return naming(file, () => {
+    const stripped = withoutHookkit(installer, readExactly(file));
+    if (stripped.removed.length === 0) return [];
+    // Only the backup knows whether the file, or an empty `hooks` in it, was there before.
+    const original = readExactly(backupFile(file));
+    const untouched = hasBackup(file) &&
+      withoutHookkit(installer, withHookkit(installer, target, original).text).text ===
+        stripped.text;
+    const restored = untouched && !withoutHookkit(installer, original).removed.length
+      ? original
+      : stripped.text;
+    const deletes = restored === undefined && !isLink(file);
+    return [{
+      text: `${deletes ? "remove" : "update"} ${file}`,
+      details: describe(stripped),
+      apply() {
+        if (deletes) Deno.removeSync(file);
+        else writeThrough(file, restored ?? "{}\n");
+        removeAll(backupFolder(file));
+        removeIfEmpty(parentOf(file));
+      },
+    }];
+  });
+}
+
+function withHookkit(installer: Installer, target: Target, text: string | undefined): Merged {
+  const settings = parseSettings(orEmpty(text));
+  const wanted = installer.wantedEntries(target, settings);
+  return merge(orEmpty(text), installer.ownEntries(settings), wanted);
+}
+
+function withoutHookkit(installer: Installer, text: string | undefined): Merged {
+  return merge(orEmpty(text), installer.ownEntries(parseSettings(orEmpty(text))), []);
+}
+
+function orEmpty(text: string | undefined): string {
+  return text?.trim() ? text : "{}\n";
+}
+
+function describe({ added, removed }: Merged): string[] {
+  const line = (sign: string) => (entry: Entry): string =>
+    `${sign} ${slotOf(entry)}: ${JSON.stringify(entry.value)}`;
+  return [...removed.map(line("-")), ...added.map(line("+"))];
+}
+
+function naming<T>(file: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new Error(`Cannot use ${file}: ${messageOf(error)}. It was left untouched.`);
+  }
+}
+
+// The backup is a folder so that it can tell git to ignore it: settings can hold keys. With no
+// copy inside, it records that there was no file.
+function backupFolder(file: string): string {
+  return `${file}.hookkit-backup`;
+}
+
+function backupFile(file: string): string {
+  return `${backupFolder(file)}/original`;
+}
+
+function hasBackup(file: string): boolean {
+  return listFolder(backupFolder(file)).length > 0;
+}
+
+function saveBackup(file: string, text: string | undefined): void {
+  writeThrough(`${backupFolder(file)}/.gitignore`, "*\n");
+  if (text === undefined) removeAll(backupFile(file));
+  else writeThrough(backupFile(file), text);
+}
