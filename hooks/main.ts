@@ -4,7 +4,10 @@ import { printable } from "../lib/printable.ts";
 import { type Command, UsageError } from "./cli/arguments.ts";
 
 // Loaded on demand, so that a hook call evaluates only the modules it needs.
-const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> = {};
+const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> = {
+  install: { summary: "Add hookkit to an agent", load: () => import("./commands/install.ts") },
+  uninstall: { summary: "Take it out again", load: () => import("./commands/uninstall.ts") },
+};
 
 function overview(): string {
   const rows = Object.entries(COMMANDS).map(([name, { summary }]) =>

@@ -93,7 +93,8 @@ function render(text: string, value: unknown, indent: string | undefined): strin
 /** Of two equal keys the last one counts, as it does for the host. */
 function childOf(node: Node, step: string | number): Node | undefined {
   if (typeof step === "number") return node.children![step];
-  return node.children!.findLast((property) => property.children![0].value === step)?.children![1];
+  const pairs = node.children!.map((property) => property.children!);
+  return pairs.findLast(([key]) => key.value === step)?.[1];
 }
 
 function commaAfter(text: string, node: Node): number | undefined {

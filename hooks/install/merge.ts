@@ -42,6 +42,9 @@ export function slotOf({ path }: Entry): string {
 function canonical(value: unknown): string {
   return JSON.stringify(
     value,
-    (_key, inner) => isFields(inner) ? Object.fromEntries(Object.keys(inner).sort().map((key) => [key, inner[key]])) : inner,
+    (_key, inner) =>
+      isFields(inner)
+        ? Object.fromEntries(Object.keys(inner).sort().map((key) => [key, inner[key]]))
+        : inner,
   );
 }

@@ -8,12 +8,16 @@ import type { Step } from "./steps.ts";
 const MARKER = ".written-by-hookkit";
 
 /** How a plugin's folder stands against what this executable would write. */
-export function pluginState({ folder, files }: Plugin): "missing" | "foreign" | "stale" | "current" {
+export function pluginState(
+  { folder, files }: Plugin,
+): "missing" | "foreign" | "stale" | "current" {
   if (unlessMissing(() => Deno.statSync(folder))?.isDirectory === false) return "foreign";
   const names = listFolder(folder).map((entry) => entry.name);
   if (names.length === 0) return "missing";
   if (!names.includes(MARKER)) return "foreign";
-  const same = Object.entries(files).every(([name, text]) => readText(`${folder}/${name}`) === text);
+  const same = Object.entries(files).every(([name, text]) =>
+    readText(`${folder}/${name}`) === text
+  );
   return same ? "current" : "stale";
 }
 
