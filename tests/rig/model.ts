@@ -48,7 +48,7 @@ export interface Reply {
   error?: { status: number; message: string };
 }
 
-/** Returning nothing answers "Done." */
+/** Returning nothing answers "Done.", or a compaction with a summary. */
 export type Script = (request: ModelRequest) => Reply | void | Promise<Reply | void>;
 
 export interface Answer {
@@ -109,7 +109,8 @@ export function startModel(script: Script, protocol: Protocol = anthropic) {
     }
     if (reply.delayMs) await new Promise((resolve) => setTimeout(resolve, reply.delayMs));
     if (reply.error) return protocol.refuse(reply.error);
-    const { calls = [], text = calls.length > 0 ? undefined : "Done." } = reply;
+    const plain = request.kind === "compaction" ? "<summary>So far, so good.</summary>" : "Done.";
+    const { calls = [], text = calls.length > 0 ? undefined : plain } = reply;
     const { usage = request.kind === "side" ? {} : { input: 100, output: 10 } } = reply;
     request.usage = { ...FREE, ...usage };
     const id = crypto.randomUUID().replaceAll("-", "");
