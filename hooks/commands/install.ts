@@ -1,6 +1,7 @@
 import { printable } from "../../lib/printable.ts";
 import { readArguments } from "../cli/arguments.ts";
 import { isNamedHookkit } from "../install/command_hooks.ts";
+import { renderFindings } from "../install/findings.ts";
 import { choose, HOST_FLAG } from "../install/hosts.ts";
 import { planPlugin, pluginState } from "../install/plugin.ts";
 import { planSettings } from "../install/settings.ts";
@@ -38,6 +39,11 @@ export function run(args: string[]): number {
   const steps = [...plugin ? planPlugin(plugin) : [], ...planSettings(installer, target, file)];
   takeSteps(steps, switches["dry-run"]);
   if (switches["dry-run"] && steps.length > 0) return 0;
+  const obstacles = installer.obstacles?.(file) ?? [];
+  if (obstacles.length > 0) {
+    console.error(`hookkit is in the settings, but cannot act yet.\n${renderFindings(obstacles)}`);
+    return 1;
+  }
   const state = steps.length > 0 ? "installed" : "already installed";
   console.log(`hookkit is ${state} for ${installer.title} (${target.scope} scope).`);
   console.log(`Next: ${installer.nextStep}, and set a ceiling with: hookkit budget start 20m`);

@@ -15,9 +15,9 @@ export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-/** A shell test that passes when one of the files, given as shell words, holds a call of ours. */
-export function installedIn(host: HostName, files: string[]): string {
-  return `grep -qs ' hook --host ${host}[" ]' ${files.join(" ")}`;
+/** A shell test that passes when a file, given as a shell word, holds a call of ours. */
+export function installedIn(host: HostName, file: string): string {
+  return `grep -qs ' hook --host ${host}[" ]' ${file}`;
 }
 
 /** The program that a hook's command calls, if that is some copy of hookkit and nothing more. */

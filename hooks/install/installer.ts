@@ -1,5 +1,6 @@
 import type { HostName } from "../../lib/features.ts";
 import type { Fields } from "../../lib/json.ts";
+import type { Finding } from "./findings.ts";
 import type { JsonPath } from "./json_text.ts";
 
 export const SCOPES = ["user", "project"] as const;
@@ -27,13 +28,6 @@ export interface Plugin {
   optional: boolean;
 }
 
-/** One line of `doctor`'s report. Only `broken` makes it exit 1. */
-export interface Finding {
-  level: "ok" | "warning" | "broken";
-  text: string;
-  fix?: string;
-}
-
 /** What `install`, `uninstall` and `doctor` need to know of a host. It writes nothing itself. */
 export interface Installer {
   /** Also the name of the host's program, which `doctor` asks for its version. */
@@ -50,6 +44,8 @@ export interface Installer {
   team?: { file(): string; entries: Entry[] };
   /** What the user must do before the host calls hookkit. */
   nextStep: string;
+  /** What keeps the host from acting on the entries in a file. `install` fails on these too. */
+  obstacles?(file: string): Finding[];
   /** The checks of `doctor` that only this host needs. */
   diagnose?(): Finding[] | Promise<Finding[]>;
 }

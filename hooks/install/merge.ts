@@ -22,7 +22,7 @@ export function merge(text: string, own: Entry[], wanted: Entry[]): Merged {
   for (const entry of wanted) {
     const index = spare.findIndex((old) => slotOf(old) === slotOf(entry));
     const old = index < 0 ? undefined : spare.splice(index, 1)[0];
-    if (old && canonical(old.value) === canonical(entry.value)) continue;
+    if (old && sameValue(old, entry)) continue;
     // In place, since a host may know its hooks by their position.
     text = setValue(text, (old ?? entry).path, entry.value);
     added.push(entry);
@@ -36,6 +36,10 @@ export function merge(text: string, own: Entry[], wanted: Entry[]): Merged {
 /** Names where an entry is, whatever its position in a list. */
 export function slotOf({ path }: Entry): string {
   return (typeof path.at(-1) === "number" ? path.slice(0, -1) : path).join(".");
+}
+
+export function sameValue(one: Entry, other: Entry): boolean {
+  return canonical(one.value) === canonical(other.value);
 }
 
 /** A host that saves its settings may put the keys in another order. */

@@ -1,6 +1,6 @@
-import { type Fields, messageOf } from "../../lib/json.ts";
+import { type Fields, isFields, messageOf } from "../../lib/json.ts";
 import { parentOf } from "../../lib/paths.ts";
-import { listFolder } from "../files.ts";
+import { listFolder, readText } from "../files.ts";
 import { isLink, readExactly, removeAll, removeIfEmpty, writeThrough } from "./disk.ts";
 import type { Entry, Installer, Target } from "./installer.ts";
 import { merge, type Merged, parseSettings, slotOf } from "./merge.ts";
@@ -9,6 +9,16 @@ import type { Step } from "./steps.ts";
 /** A settings file's values; none when it is missing or blank. */
 export function readSettings(file: string): Fields {
   return naming(file, () => parseSettings(orEmpty(readExactly(file))));
+}
+
+/** Tells whether a file holds a JSON object with no comment or trailing comma. */
+export function isPlainJson(file: string): boolean {
+  try {
+    return isFields(JSON.parse(readText(file) ?? ""));
+  } catch (error) {
+    if (error instanceof SyntaxError) return false;
+    throw error;
+  }
 }
 
 /** The steps that bring hookkit's entries up to date. None when they are. */

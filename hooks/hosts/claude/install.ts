@@ -1,4 +1,5 @@
 import manifest from "../../../deno.json" with { type: "json" };
+import { asFields, type Fields } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
 import { pluginSource } from "../../embedded.ts";
 import { homeFolder, variable } from "../../folders.ts";
@@ -9,7 +10,9 @@ import {
   ownHooks,
   shellQuote,
 } from "../../install/command_hooks.ts";
+import { broken, type Finding } from "../../install/findings.ts";
 import type { Entry, Installer, Plugin, Scope, Target } from "../../install/installer.ts";
+import { isPlainJson, readSettings } from "../../install/settings.ts";
 
 /** The events that hookkit hooks. The in-process module handles all but the `executableOnly`. */
 export const EVENTS: (HookedEvent & { executableOnly?: true })[] = [
@@ -26,8 +29,15 @@ export const EVENTS: (HookedEvent & { executableOnly?: true })[] = [
 ];
 
 const HANDLED_IN_PROCESS = '[ "${HOOKKIT_IN_PROCESS:-no}" = "$CLAUDE_CODE_SESSION_ID" ]';
-const USER_SETTINGS = '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"';
-const LOCAL_SETTINGS = '"$CLAUDE_PROJECT_DIR/.claude/settings.local.json"';
+const INSTALLED_FOR_USER = installedIn(
+  "claude",
+  '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"',
+);
+
+// Newer hosts also load a project install into subfolders and worktrees, where a hook could not
+// find its file. So that install makes itself known through the settings' own variables.
+const PROJECT_VARIABLE = "HOOKKIT_PROJECT_INSTALL";
+const PROJECT_MARK: Entry = { path: ["env", PROJECT_VARIABLE], value: "1" };
 
 /** Hooks that run `program` unless one of the shell tests passes. */
 function entries(program: string, unless: string[]): Entry[] {
@@ -77,25 +87,53 @@ function plugin({ scope, executable }: Target): Plugin | undefined {
   };
 }
 
-// The host runs the hooks of every scope, so each scope stands down for those before it: user,
-// project, team.
+function obstacles(file: string): Finding[] {
+  const found: Finding[] = [];
+  if (!isPlainJson(file)) {
+    const text = `Claude Code ignores all of ${file}, since it is not plain JSON`;
+    found.push(broken(text, "Remove its comments and trailing commas"));
+  }
+  // Of the files that the host accepts, the most specific one with a key decides.
+  const layers = [settingsFile("project"), projectFile("settings.json"), settingsFile("user")]
+    .filter(isPlainJson).map((path) => ({ path, settings: readSettings(path) }));
+  const switches: Record<string, (settings: Fields) => unknown> = {
+    disableAllHooks: (settings) => settings.disableAllHooks,
+    HOOKKIT_OFF: (settings) => asFields(settings.env).HOOKKIT_OFF,
+  };
+  for (const [name, read] of Object.entries(switches)) {
+    const layer = layers.find(({ settings }) => read(settings) !== undefined);
+    if (layer === undefined || Number(read(layer.settings)) !== 1) continue;
+    found.push(broken(`"${name}" in ${layer.path} turns hookkit off`, "Remove that key"));
+  }
+  return found;
+}
+
+// The host runs the hooks of every scope and drops only identical commands, so each scope stands
+// down for those before it: user, project, team.
 export const claudeInstaller: Installer = {
   host: "claude",
   title: "Claude Code",
   settingsFile,
   wantedEntries: ({ scope, executable }) =>
-    entries(
-      shellQuote(executable),
-      scope === "user" ? [] : [installedIn("claude", [USER_SETTINGS])],
-    ),
-  ownEntries: (settings) => ownHooks("claude", settings),
+    scope === "user"
+      ? entries(shellQuote(executable), [])
+      : [...entries(shellQuote(executable), [INSTALLED_FOR_USER]), PROJECT_MARK],
+  ownEntries(settings) {
+    const value = asFields(settings.env)[PROJECT_VARIABLE];
+    return [
+      ...ownHooks("claude", settings),
+      ...value === undefined ? [] : [{ ...PROJECT_MARK, value }],
+    ];
+  },
   plugin,
   team: {
     file: () => projectFile("settings.json"),
     entries: entries("hookkit", [
       "! command -v hookkit >/dev/null",
-      installedIn("claude", [USER_SETTINGS, LOCAL_SETTINGS]),
+      `[ -n "$${PROJECT_VARIABLE}" ]`,
+      INSTALLED_FOR_USER,
     ]),
   },
   nextStep: "start a new Claude Code session",
+  obstacles,
 };

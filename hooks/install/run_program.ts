@@ -1,0 +1,28 @@
+import { messageOf } from "../../lib/json.ts";
+
+const PATIENCE_S = 20;
+
+/** Runs a program for `doctor`. `failure` says why it did not start, or did not end well. */
+export async function runProgram(
+  [program, ...args]: string[],
+  input = "",
+  env: Record<string, string> = {},
+): Promise<{ stdout: string; failure?: string }> {
+  const signal = AbortSignal.timeout(PATIENCE_S * 1000);
+  const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
+  try {
+    const child = new Deno.Command(program, { args, env, signal, ...pipes }).spawn();
+    const [{ code, stdout, stderr }] = await Promise.all([
+      child.output(),
+      // A program may end without reading; its exit code then tells more than the broken pipe.
+      Promise.allSettled([new Blob([input]).stream().pipeTo(child.stdin)]),
+    ]);
+    const text = (bytes: Uint8Array): string => new TextDecoder().decode(bytes).trim();
+    const failure = signal.aborted
+      ? `no answer in ${PATIENCE_S} s`
+      : `exit code ${code}. ${text(stderr).slice(0, 200)}`.trim();
+    return { stdout: text(stdout), failure: code === 0 ? undefined : failure };
+  } catch (error) {
+    return { stdout: "", failure: messageOf(error) };
+  }
+}
