@@ -6,3 +6,11 @@
  */
 
 export { type Feature, type HostName, supports } from "./lib/features.ts";
+export { truncateToolResult } from "./lib/truncate/content.ts";
+export { type LimitOptions, maxToolResultChars } from "./lib/truncate/limit.ts";
+export {
+  type KeepOptions,
+  type Truncated,
+  type TruncateOptions,
+  truncateText,
+} from "./lib/truncate/text.ts";

@@ -1,0 +1,53 @@
+import { countLineEnds, headOf } from "./boundary.ts";
+import { costOf, type Limit } from "./limit.ts";
+import { adviceFor, notice } from "./notice.ts";
+
+/** The room that the host takes to put a number and a tab before a line. */
+function numberCost(line: number): number {
+  return String(line).length + 1;
+}
+
+/** Where the whole lines that fit end, and the number of the line after them. */
+function fitLines(text: string, firstLine: number, limit: Limit): { end: number; next: number } {
+  let { room } = limit;
+  let [end, next] = [0, firstLine];
+  while (end < text.length) {
+    const lineEnd = text.indexOf("\n", end) + 1 || text.length;
+    room -= numberCost(next) + costOf(text.slice(end, lineEnd), limit);
+    if (room < 0) break;
+    [end, next] = [lineEnd, next + 1];
+  }
+  return { end, next };
+}
+
+/**
+ * Cuts the lines of a file that the host will number, or gives `undefined` if they fit. The notice
+ * asks for all the remaining lines, so that following it leads to the next notice or to the end.
+ */
+export function cutRead(
+  text: string,
+  firstLine: number,
+  limit: Limit,
+  savedAt?: string,
+): string | undefined {
+  if (fitLines(text, firstLine, limit).end === text.length) return undefined;
+  const { length } = text;
+  const pastLast = firstLine + countLineEnds(text.slice(0, -1)) + 1;
+  const readOn = (line: number, count = pastLast - line): string =>
+    count > 0 ? `Read on with offset=${line} limit=${count}.` : "";
+  const roomBeside = (advice: string): number =>
+    limit.room - numberCost(pastLast) - costOf(notice(pastLast, length, length, advice), limit);
+
+  const room = roomBeside(readOn(pastLast, pastLast));
+  const { end, next } = fitLines(text, firstLine, { ...limit, room });
+  if (end > 0) return text.slice(0, end) + notice(next, length - end, length, readOn(next));
+
+  // Not even one line fits, and reading it again would not help.
+  const tooLong = `The line is too long. ${readOn(firstLine + 1)}`.trim();
+  const roomInLine = (advice: string): number => roomBeside(advice) - numberCost(firstLine) - 1;
+  const withPath = `${tooLong} ${adviceFor(savedAt)}`;
+  const advice = savedAt !== undefined && roomInLine(withPath) >= 0 ? withPath : tooLong;
+  const line = text.split(/\r?\n/, 1)[0];
+  const head = headOf(line, { ...limit, room: roomInLine(advice) });
+  return `${head}\n${notice(firstLine, length - head.length, length, advice)}`;
+}
