@@ -7,6 +7,7 @@ import { type Command, UsageError } from "./cli/arguments.ts";
 const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> = {
   install: { summary: "Add hookkit to an agent", load: () => import("./commands/install.ts") },
   uninstall: { summary: "Take it out again", load: () => import("./commands/uninstall.ts") },
+  truncate: { summary: "Cut long text to size", load: () => import("./commands/truncate.ts") },
 };
 
 function overview(): string {
