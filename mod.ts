@@ -14,3 +14,15 @@ export {
   type TruncateOptions,
   truncateText,
 } from "./lib/truncate/text.ts";
+export { hasOversizedToolResults, type Shortened } from "./lib/recover/fit.ts";
+export { type OverflowOptions, withOverflowRecovery } from "./lib/recover/overflow.ts";
+export { planRecovery, type RecoveryPlan } from "./lib/recover/tree.ts";
+export { type GuardOptions, guardSession, type SessionStore } from "./lib/write/guard.ts";
+export {
+  createWritePipeline,
+  type WriteAnswer,
+  type WriteHandler,
+  type WriteOutcome,
+  type WritePipeline,
+} from "./lib/write/pipeline.ts";
+export { privateMode } from "./lib/write/private.ts";
