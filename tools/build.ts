@@ -35,41 +35,41 @@ async function pluginSources(): Promise<Record<string, string>> {
   return sources;
 }
 
-export async function bundleProgram(): Promise<void> {
+export async function bundleProgram(output: string): Promise<void> {
   const [plugins, program] = await Promise.all([
     pluginSources(),
     bundle("hooks/main.ts", "--minify"),
   ]);
-  await Deno.mkdir(`${ROOT}/dist`, { recursive: true });
   await Deno.writeTextFile(
-    BUNDLE,
+    output,
     `const PLUGIN_SOURCES = ${JSON.stringify(plugins)};\n${program}`,
   );
 }
 
-/** Compiles a bundle with the running Deno, or for this machine with an older one if need be. */
-export async function compile(
-  script: string,
-  output: string,
-  target: string = Deno.build.target,
-): Promise<void> {
+/**
+ * Compiles a bundle with the running Deno. Without a `target` it is for this machine, and an older
+ * Deno steps in if the runtime cannot be downloaded.
+ */
+export async function compile(script: string, output: string, target?: string): Promise<void> {
   const flags = ["--no-config", "--no-check", ...PERMISSIONS, "--output", output, script];
+  const system = target ?? Deno.build.target;
   try {
-    await run([Deno.execPath(), "compile", "--target", target, ...flags]);
+    await run([Deno.execPath(), "compile", "--target", system, ...flags]);
   } catch (error) {
     if (!/denort-.*\.zip/.test(String(error))) throw error;
-    const reason = `Deno's runtime for ${target} cannot be downloaded`;
-    if (target !== Deno.build.target) throw new Error(`${reason}. ${(error as Error).message}`);
+    const reason = `Deno's runtime for ${system} cannot be downloaded`;
+    if (target) throw new Error(`${reason}. ${(error as Error).message}`);
     console.error(`${reason}: compiling with Deno ${FALLBACK_DENO} from conda-forge.`);
     const old = await condaProgram("deno", FALLBACK_DENO);
     const env = { DENORT_BIN: old, DENO_NO_UPDATE_CHECK: "1" };
     await run([old, "compile", "--unstable-fs", ...flags], { env });
   }
-  if (Deno.build.os !== "windows") await Deno.chmod(output, 0o755);
+  await Deno.chmod(output, 0o755);
 }
 
 export async function build(): Promise<void> {
-  await bundleProgram();
+  await Deno.mkdir(`${ROOT}/dist`, { recursive: true });
+  await bundleProgram(BUNDLE);
   await compile(BUNDLE, EXECUTABLE);
 }
 

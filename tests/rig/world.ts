@@ -58,10 +58,14 @@ export function createWorld(
     return `${root}/${name}`;
   });
   Deno.symlinkSync(EXECUTABLE, `${bin}/hookkit`);
-  for (const name of SHELL_TOOLS.split(/\s+/)) {
-    const tool = locate(name);
-    if (tool) Deno.symlinkSync(tool, `${bin}/${name}`);
+  /** Puts those of this machine's programs that exist on the world's PATH. */
+  function provide(...names: string[]): void {
+    for (const name of names) {
+      const tool = locate(name);
+      if (tool) Deno.symlinkSync(tool, `${bin}/${name}`);
+    }
   }
+  provide(...SHELL_TOOLS.split(/\s+/));
   const env: Record<string, string> = { HOME: home, PATH: bin, TMPDIR: tmp, ...defaults.env };
 
   /** Starts any program in this world, with every stream piped. */
@@ -103,6 +107,7 @@ export function createWorld(
     bin,
     state: `${home}/.local/state/hookkit`,
     env,
+    provide,
     spawn,
     spawnHookkit,
     hookkit,
