@@ -8,6 +8,7 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> = 
   install: { summary: "Add hookkit to an agent", load: () => import("./commands/install.ts") },
   uninstall: { summary: "Take it out again", load: () => import("./commands/uninstall.ts") },
   truncate: { summary: "Cut long text to size", load: () => import("./commands/truncate.ts") },
+  recover: { summary: "Revive an overflowed session", load: () => import("./commands/recover.ts") },
 };
 
 function overview(): string {

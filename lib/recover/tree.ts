@@ -84,8 +84,8 @@ export function brancherFor(outlines: Outline[], options: LimitOptions): Branche
   return {
     counts,
     copy(entry, index) {
-      const { id, weight } = outlines[index];
       if (!copied.has(outlines[index])) return [];
+      const { id, weight } = outlines[index];
       const copy: Fields = { ...asFields(entry), id: ids.get(id), parentId };
       parentId = ids.get(id)!;
       for (const field of REFERENCES) if (ids.has(copy[field])) copy[field] = ids.get(copy[field]);

@@ -1,0 +1,83 @@
+import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
+import { parentOf } from "../../../lib/paths.ts";
+import { type Fitter, fitterFor, weigh, type Weight } from "../../../lib/recover/fit.ts";
+import type { LimitOptions } from "../../../lib/truncate/limit.ts";
+import { jsonLength, truncateValue } from "../../../lib/truncate/value.ts";
+import { type Recovery, rowsOf } from "../../recover/rows.ts";
+
+function isResult(block: unknown): block is Fields {
+  return asFields(block).type === "tool_result";
+}
+
+function weighRow(row: Fields, options: LimitOptions): Weight {
+  const blocks = row.isSidechain === true ? [] : [asFields(row.message).content].flat();
+  const contents = blocks.filter(isResult).map((block) => block.content);
+  return weigh(contents, [blocks.filter((block) => !isResult(block)), row.attachment], options);
+}
+
+/** Weighs every row, and finds the first that the latest compaction left in the context. */
+function survey(path: string, options: LimitOptions) {
+  const weights: Weight[] = [];
+  const indexOf = new Map<unknown, number>();
+  let firstSent = 0;
+  let lastMessage: Fields | undefined;
+  for (const row of rowsOf(path)) {
+    if (row.subtype === "compact_boundary") {
+      const { headUuid } = asFields(asFields(row.compactMetadata).preservedSegment);
+      firstSent = indexOf.get(headUuid) ?? weights.length;
+    }
+    if (asText(row.uuid)) indexOf.set(row.uuid, weights.length);
+    if (row.message !== undefined && asText(row.uuid) && !row.isSidechain) lastMessage = row;
+    weights.push(weighRow(row, options));
+  }
+  return { weights, firstSent, lastMessage };
+}
+
+function shorten(row: Fields, { fit }: Fitter): Fields {
+  const message = asFields(row.message);
+  const content = asList(message.content)
+    .map((block) => isResult(block) ? { ...block, content: fit(block.content) } : block);
+  // The second copy of the text, which is for the screen.
+  const toolUseResult = truncateValue(row.toolUseResult, 2 * jsonLength(content) + 1_000);
+  return { ...row, message: { ...message, content }, toolUseResult };
+}
+
+/** The same UUID for the same parts, so that a second run finds what the first one wrote. */
+async function uuidFor(...parts: unknown[]): Promise<string> {
+  const hash = await crypto.subtle.digest(
+    "SHA-256",
+    new TextEncoder().encode(JSON.stringify(parts)),
+  );
+  const hex = Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0"));
+  return hex.join("").replace(/(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+}
+
+/** Plans a new session beside a Claude Code transcript; `undefined` for a file of another kind. */
+export async function recoverClaude(
+  path: string,
+  options: LimitOptions,
+): Promise<Recovery | undefined> {
+  const { weights, firstSent, lastMessage } = survey(path, options);
+  const oldId = asText(lastMessage?.sessionId);
+  if (lastMessage === undefined || oldId === undefined) return undefined;
+  const sent = new Set(weights.slice(firstSent));
+  const fitter = fitterFor([...sent], options);
+  if (![...sent].some(fitter.needsCut)) return { path, sessionId: oldId };
+
+  const sessionId = await uuidFor(oldId, lastMessage.uuid, options);
+  function* rows(): Generator<Fields> {
+    let index = 0;
+    for (const row of rowsOf(path)) {
+      const weight = weights[index++];
+      const copy = sent.has(weight) && fitter.needsCut(weight) ? shorten(row, fitter) : row;
+      yield "sessionId" in row ? { ...copy, sessionId } : copy;
+    }
+  }
+  return {
+    path: `${parentOf(path)}/${sessionId}.jsonl`,
+    sessionId,
+    rows: rows(),
+    counts: fitter.counts,
+    next: `To go on, run this in the session's project folder:\n  claude --resume ${sessionId}`,
+  };
+}
