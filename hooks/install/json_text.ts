@@ -56,7 +56,9 @@ export function removeValue(text: string, path: JsonPath): string {
   const [before, after] = [edited.slice(0, start), edited.slice(start + item.length)];
   // Joining the rest of the line to the one above could hide it in a `//` comment.
   const kept = before.trimEnd();
-  const mayHide = kept.includes("//", kept.lastIndexOf("\n")) && !/^[ \t]*[\r\n]/.test(after);
+  const comments = kept.slice(previous ? endOf(previous) : container.offset);
+  const mayHide = comments.includes("//", comments.lastIndexOf("\n")) &&
+    !/^[ \t]*[\r\n]/.test(after);
   edited = (mayHide ? before : kept) + after;
   const inside = edited.slice(container.offset + 1, endOf(container) - text.length - 1);
   return inside.trim() === "" && path.length > 1 ? removeValue(edited, path.slice(0, -1)) : edited;

@@ -14,6 +14,10 @@ const ADDITIONS = {
     '{\n "a": [\n  1, // one, ]\n  {\n   "b": 2\n  }\n ]\n}',
   ],
   "a list with only a comment": ['{"a":[/* none */]}', '{"a":[/* none */{"b":2}]}'],
+  "a URL before the closing bracket": [
+    '{"a":[\n "http://1"]}',
+    '{"a":[\n "http://1",\n {\n  "b": 2\n }]}',
+  ],
   "a repeated key": ['{"a":[0],"a":[1]}', '{"a":[0],"a":[1,{"b":2}]}'],
 };
 
