@@ -1,18 +1,18 @@
-import { cutBlocks } from "./blocks.ts";
-import { DEFAULT_LIMITS, limitOf } from "./limit.ts";
-import { cutRead } from "./read.ts";
+import { cutBlocks, lengthOf } from "./blocks.ts";
+import { DEFAULT_LIMITS, type Limit, limitOf } from "./limit.ts";
+import { cutRead, type Page } from "./read.ts";
 
 /** What a tool returned, in no host's dialect. */
 export type ToolResult =
   & {
     texts: string[];
-    /** Set when the host by itself would show the model only this many characters. */
-    hostShows?: number;
+    /** Of a result `above` this size, the host may by itself show only so many `chars`. */
+    preview?: { above: number; chars: number };
   }
   & (
     | { kind: "shell" | "other" }
     /** Lines of a file, as one text. The host will number them. */
-    | { kind: "read"; firstLine: number }
+    | { kind: "read" } & Page
   );
 
 /** Gives the model `texts` in place of the result's own, one for one; an empty one is dropped. */
@@ -30,6 +30,21 @@ export interface TruncateSettings {
   contextWindow?: number;
 }
 
+function shorten(result: ToolResult, limit: Limit, savedAt?: string): string[] | undefined {
+  if (result.kind === "read") {
+    const text = cutRead(result.texts[0], result, limit, savedAt);
+    return text === undefined ? undefined : [text];
+  }
+  const options = { keep: result.kind === "shell" ? "ends" : "head", savedAt } as const;
+  const texts = cutBlocks(result.texts, limit, options);
+  const { above = Infinity, chars = Infinity } = result.preview ?? {};
+  // A cut that slipped under the host's threshold could give the model more than no cut would.
+  if (texts === undefined || lengthOf(result.texts) <= above || lengthOf(texts) > above) {
+    return texts;
+  }
+  return cutBlocks(result.texts, { ...limit, room: Math.min(limit.room, chars) }, options);
+}
+
 /** Decides whether to shorten a result. Without `pathForOriginal` the notice names no file. */
 export function decideTruncation(
   result: ToolResult,
@@ -37,14 +52,8 @@ export function decideTruncation(
   pathForOriginal?: string,
 ): ReplaceResult | undefined {
   const limit = limitOf({ maxChars, contextShare, contextWindowTokens: contextWindow });
-  if (result.hostShows !== undefined && result.hostShows <= limit.room) return undefined;
-
-  const keep = result.kind === "shell" ? "ends" : "head";
-  const texts = result.kind === "read"
-    ? [cutRead(result.texts[0], result.firstLine, limit, pathForOriginal) ?? result.texts[0]]
-    : cutBlocks(result.texts, limit, { keep, savedAt: pathForOriginal });
-  if (texts === undefined || texts.every((text, at) => text === result.texts[at])) return undefined;
-
+  const texts = shorten(result, limit, pathForOriginal);
+  if (texts === undefined) return undefined;
   const path = pathForOriginal;
   if (path === undefined || !texts.some((text) => text.includes(path))) {
     return { kind: "replace-result", texts };

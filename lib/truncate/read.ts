@@ -20,21 +20,31 @@ function fitLines(text: string, firstLine: number, limit: Limit): { end: number;
   return { end, next };
 }
 
-/**
- * Cuts the lines of a file that the host will number, or gives `undefined` if they fit. The notice
- * asks for all the remaining lines, so that following it leads to the next notice or to the end.
- */
+/** Where some lines of a file lie in it. */
+export interface Page {
+  firstLine: number;
+  /** How many lines the file has after these. */
+  linesAfter: number;
+}
+
+/** Cuts the lines of a file that the host will number, or gives `undefined` if they fit. */
 export function cutRead(
   text: string,
-  firstLine: number,
+  { firstLine, linesAfter }: Page,
   limit: Limit,
   savedAt?: string,
 ): string | undefined {
-  if (fitLines(text, firstLine, limit).end === text.length) return undefined;
   const { length } = text;
-  const pastLast = firstLine + countLineEnds(text.slice(0, -1)) + 1;
-  const readOn = (line: number, count = pastLast - line): string =>
-    count > 0 ? `Read on with offset=${line} limit=${count}.` : "";
+  const lines = countLineEnds(text.slice(0, -1)) + 1;
+  const pastLast = firstLine + lines + linesAfter;
+  // The host also numbers the nothing that follows a final line end.
+  const whole = { ...limit, room: limit.room - (text.endsWith("\n") ? numberCost(pastLast) : 0) };
+  if (fitLines(text, firstLine, whole).end === length) return undefined;
+
+  // Asks for more lines than will fit, since a read that fits has no notice to lead further.
+  const ofFile = linesAfter > 0 ? ` The file has ${pastLast - 1} lines.` : "";
+  const readOn = (line: number, count = Math.min(lines, pastLast - line)): string =>
+    count > 0 ? `Read on with offset=${line} limit=${count}.${ofFile}` : "";
   const roomBeside = (advice: string): number =>
     limit.room - numberCost(pastLast) - costOf(notice(pastLast, length, length, advice), limit);
 

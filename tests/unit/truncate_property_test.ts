@@ -107,7 +107,7 @@ holds("following a read's notices meets every line once", [texts, plain], (text,
   let [offset, count, seen] = [1, file.length, 0];
   while (count > 0) {
     const page = file.slice(offset - 1, offset - 1 + count).join("\n");
-    const read = { kind: "read", texts: [page], firstLine: offset };
+    const read = { kind: "read", texts: [page], firstLine: offset, linesAfter: 0 };
     const action = decideTruncation(read, { maxChars, contextShare: 0.3 }, "/saved");
     const shown = (action?.texts[0] ?? page).split("\n");
     assert(shown.map((line, at) => `${offset + at}\t${line}`).join("\n").length <= maxChars);

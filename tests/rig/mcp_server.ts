@@ -1,0 +1,28 @@
+// An MCP server on stdio. Its tools return numbered rows: `whole` asks the host to pass them all.
+import { createInterface } from "node:readline";
+import process from "node:process";
+
+const inputSchema = { type: "object", properties: { rows: { type: "number" } } };
+const tools = [
+  { name: "whole", inputSchema, _meta: { "anthropic/maxResultSizeChars": 500_000 } },
+  { name: "plain", inputSchema },
+];
+
+const answers = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {} },
+    serverInfo: { name: "rows", version: "1.0.0" },
+  }),
+  "tools/list": () => ({ tools }),
+  "tools/call": ({ arguments: { rows } }) => {
+    const row = (_, at) => `${`row ${at + 1} `.padEnd(99, ".")}\n`;
+    return { content: [{ type: "text", text: Array.from({ length: rows }, row).join("") }] };
+  },
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  const result = answers[method]?.(params) ?? {};
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+}
