@@ -38,7 +38,7 @@ function shorten(row: Fields, { fit }: Fitter): Fields {
   const content = asList(message.content)
     .map((block) => isResult(block) ? { ...block, content: fit(block.content) } : block);
   // The second copy of the text, which is for the screen.
-  const toolUseResult = truncateValue(row.toolUseResult, 2 * jsonLength(content) + 1_000);
+  const toolUseResult = truncateValue(row.toolUseResult, jsonLength(content) + 1_000);
   return { ...row, message: { ...message, content }, toolUseResult };
 }
 

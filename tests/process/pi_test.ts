@@ -1,0 +1,114 @@
+// The library and the recover command against pi's real session store.
+import { assert, assertEquals, assertObjectMatch } from "@std/assert";
+import { SessionManager } from "npm:@mariozechner/pi-coding-agent@0.73.1";
+import { listFolder } from "../../hooks/files.ts";
+import { createWritePipeline, guardSession, privateMode, withOverflowRecovery } from "../../mod.ts";
+import { call, exchanges, jsonl, result, rows, user } from "../rig/sessions.ts";
+import { createWorld } from "../rig/world.ts";
+
+const create = (world) => SessionManager.create(world.project, world.project);
+const reopen = (session) => SessionManager.open(session.getSessionFile());
+const context = (session) => session.buildSessionContext().messages;
+const append = (session, ...messages) => messages.map((message) => session.appendMessage(message));
+
+function guardPrivately(session) {
+  const mode = { isOn: false };
+  const pipeline = createWritePipeline();
+  pipeline.on(privateMode(() => mode.isOn));
+  guardSession(session, { pipeline });
+  return mode;
+}
+
+/** Everything that a session can be given, with `text` in it. */
+function writeEveryKind(session, text, [first, second]) {
+  session.branchWithSummary(second, text, { text });
+  session.appendCustomMessageEntry("note", text, true, { text });
+  session.appendCompaction(text, first, 100, { text }, true);
+  session.appendCustomEntry("state", { text });
+  session.appendSessionInfo(text);
+  session.appendLabelChange(first, text);
+}
+
+Deno.test("nothing written in private mode is on disk, and the session reopens", () => {
+  using world = createWorld();
+  const session = create(world);
+  const mode = guardPrivately(session);
+  const ids = append(session, user("hello"), call("a"), result("a", "left behind"));
+  session.branch(ids[0]);
+  mode.isOn = true;
+  writeEveryKind(session, "MARKER", [ids[0], ids[2]]);
+  mode.isOn = false;
+  append(session, call("b"));
+  mode.isOn = true;
+  const oversized = { ...result("b", `MARKER${rows(5_000_000)}`), details: { text: "MARKER" } };
+  append(session, oversized, user("MARKER"), call("MARKER"));
+  mode.isOn = false;
+  append(session, result("MARKER", "MARKER"), user("bye"));
+
+  for (const { name } of listFolder(world.project)) assert(!world.read(name).includes("MARKER"));
+  const kept = context(reopen(session)).map((message) => message.toolCallId ?? message.role);
+  assertEquals(kept, ["user", "assistant", "a", "assistant", "b", "user"]);
+});
+
+Deno.test("a guard that blocks nothing stores what pi stores alone", () => {
+  const [plain, guarded] = [SessionManager.inMemory(), SessionManager.inMemory()];
+  guardPrivately(guarded);
+  const stored = [plain, guarded].map((session) => {
+    writeEveryKind(session, "text", append(session, user("hello"), call("a")));
+    return JSON.stringify(session.getEntries()).replace(/"([\da-f]{8}|[\dT:.-]+Z)"/g, "");
+  });
+  assertEquals(stored[1], stored[0]);
+});
+
+Deno.test("a 5 MB result is stored within the cap", () => {
+  using world = createWorld();
+  const session = guardSession(create(world));
+  const text = rows(5_000_000);
+  append(session, user("go"), call("a"), { ...result("a", text), details: { text } });
+  assert(Deno.statSync(session.getSessionFile()).size < 410_000);
+  assert(context(reopen(session))[2].content[0].text.includes("of 5,000,000 characters omitted"));
+});
+
+Deno.test("pi reads a recovered branch with nothing lost", async () => {
+  using world = createWorld();
+  const session = create(world);
+  const ids = append(session, user("go"), ...exchanges([100, 900_000, 100]));
+  session.appendLabelChange(ids[6], "set on a side branch");
+  session.branchWithSummary(ids[6], "a detour");
+  session.appendCompaction("so far", ids[4], 1_000);
+  session.appendLabelChange(ids[4], "the big one");
+  session.appendThinkingLevelChange("high");
+  append(session, user("go on"));
+
+  const outcome = await world.json(["recover", session.getSessionFile(), "--json"]);
+  assertObjectMatch(outcome, { changed: true, results: 1, sessionId: session.getSessionId() });
+  const recovered = reopen(session);
+  const [before, after] = [session, recovered].map((each) => each.buildSessionContext());
+  assert(after.messages[1].content[0].text.length <= 240_000);
+  const essence = (sent) =>
+    JSON.stringify(sent, (key, value) => ["text", "fromId"].includes(key) ? "" : value);
+  assertEquals(essence(after), essence(before));
+  const labels = recovered.getBranch().flatMap(({ id }) => recovered.getLabel(id) ?? []);
+  assertEquals(labels, ["the big one", "set on a side branch"]);
+  assertEquals(recovered.getEntry(ids[4]).message.content[0].text.length, 900_000);
+});
+
+Deno.test("three results too big together fit after an overflow", async () => {
+  using world = createWorld();
+  const session = create(world);
+  append(session, user("go"), ...exchanges([235_000, 235_000, 235_000]));
+  function send() {
+    if (JSON.stringify(context(session)).length > 600_000) throw new Error("prompt is too long");
+    return context(session).length;
+  }
+  const sent = await withOverflowRecovery(send, {
+    compact: () => false,
+    entries: () => session.getEntries(),
+    branch({ entries }) {
+      const file = session.getSessionFile();
+      world.write(file, world.read(file) + jsonl(entries));
+      session.setSessionFile(file);
+    },
+  });
+  assertEquals(sent, 7);
+});

@@ -1,0 +1,105 @@
+import { assert, assertEquals, assertObjectMatch, assertStringIncludes } from "@std/assert";
+import { listFolder } from "../../hooks/files.ts";
+import { claudeSession, exchanges, jsonl, piSession } from "../rig/sessions.ts";
+import { createWorld, finish, RUNTIMES } from "../rig/world.ts";
+
+const KINDS = {
+  "a Claude Code transcript": (sizes) => jsonl(claudeSession(sizes)),
+  "a pi session": (sizes) => jsonl(piSession(exchanges(sizes))),
+};
+
+const parse = (text) => text.trim().split("\n").map((line) => JSON.parse(line));
+const names = (world) => listFolder(world.project).map(({ name }) => name);
+const files = (world) => Object.fromEntries(names(world).map((name) => [name, world.read(name)]));
+
+for (const [kind, sessionOf] of Object.entries(KINDS)) {
+  for (const runtime of RUNTIMES) {
+    Deno.test(`${kind} is recovered once, and the original is kept (${runtime})`, async () => {
+      using world = createWorld({ runtime });
+      const original = sessionOf([100, 900_000, 100]);
+      Deno.chmodSync(world.write("s.jsonl", original), 0o600);
+      const dry = await world.json(["recover", "s.jsonl", "--json", "--dry-run"]);
+      assertEquals(files(world), { "s.jsonl": original });
+
+      const first = await world.json(["recover", "s.jsonl", "--json"]);
+      assertEquals(first, { ...dry, changed: true });
+      assertObjectMatch(dry, { changed: false, results: 1, charsBefore: 900_000 });
+      assert(first.charsAfter <= 240_000 && world.read("s.jsonl").startsWith(original));
+      assertEquals(Deno.statSync(first.path).mode & 0o777, 0o600);
+
+      const written = files(world);
+      for (const path of ["s.jsonl", first.path]) {
+        const again = await world.json(["recover", path, "--json"]);
+        assertObjectMatch(again, { changed: false, path: first.path, sessionId: first.sessionId });
+      }
+      assertEquals(files(world), written);
+    });
+  }
+
+  Deno.test(`${kind} with a BOM, CRLF and a torn last line is recovered alike`, async () => {
+    using world = createWorld();
+    const clean = sessionOf([900_000, 100]);
+    const lastRows = [];
+    for (const text of [clean, `\ufeff${clean.replaceAll("\n", "\r\n")}null\r\n{"type":"us`]) {
+      const file = world.write(`${text.length}/s.jsonl`, text);
+      const { path } = await world.json(["recover", file, "--json"]);
+      lastRows.push(world.read(path).split("\n").slice(-4));
+    }
+    assertEquals(lastRows[1], lastRows[0]);
+  });
+
+  Deno.test(`${kind} is recovered whole or not at all under a kill in mid-write`, async () => {
+    using world = createWorld();
+    const original = sessionOf([900_000, ...Array(400).fill(50_000)]);
+    world.write("s.jsonl", original);
+    const child = world.spawnHookkit(["recover", "s.jsonl"]);
+    for (const began = Date.now(); names(world).length === 1;) assert(Date.now() - began < 60_000);
+    child.kill("SIGKILL");
+    await finish(child);
+    const sessions = () => names(world).filter((name) => name.endsWith(".jsonl")).map(world.read);
+    const afterKill = sessions().join("");
+    const { changed } = await world.json(["recover", "s.jsonl", "--json"]);
+    assert(afterKill === (changed ? original : sessions().join("")));
+    assert(sessions().join("").length > original.length);
+  });
+}
+
+Deno.test("a transcript's copy has every row, under its own session id", async () => {
+  using world = createWorld();
+  const rows = [{ type: "unheard-of", n: 1 }, ...claudeSession([100, 900_000])];
+  world.write("s.jsonl", jsonl(rows));
+  const sessionId = /claude --resume (.*)/.exec(await world.ok(["recover", "s.jsonl"]))[1];
+  const copy = parse(world.read(`${sessionId}.jsonl`));
+  const same = rows.slice(1, -1).map((row) => ({ ...row, sessionId }));
+  assertEquals(copy.slice(0, -1), [rows[0], ...same]);
+  assert(JSON.stringify(copy.at(-1)).length < 500_000);
+});
+
+for (const [headUuid, results] of [[undefined, 0], ["u0", 1]]) {
+  Deno.test(`a result that a compaction ${results ? "kept counts" : "dropped does not count"}`, async () => {
+    using world = createWorld();
+    const compactMetadata = { preservedSegment: { headUuid } };
+    const boundary = { type: "system", subtype: "compact_boundary", compactMetadata };
+    world.write("s.jsonl", jsonl([...claudeSession([900_000]), boundary]));
+    assertObjectMatch(await world.json(["recover", "s.jsonl", "--json"]), { results });
+  });
+}
+
+const OTHER_FILES = {
+  "empty.jsonl": "",
+  "notes.md": "# Notes\n",
+  "agent.sqlite": "SQLite format 3\0\x10\0",
+  "rollout.jsonl": jsonl([{ type: "session_meta", payload: { id: "x" } }]),
+  "headless.jsonl": jsonl(piSession(exchanges([900_000])).slice(1)),
+  "agent-1.jsonl": jsonl(claudeSession([900_000]).map((row) => ({ ...row, isSidechain: true }))),
+};
+Deno.test("a file of another kind is refused by name, and left alone", async () => {
+  using world = createWorld();
+  for (const [name, text] of Object.entries(OTHER_FILES)) world.write(name, text);
+  for (const name of [...Object.keys(OTHER_FILES), "gone.jsonl"]) {
+    const { code, stderr } = await world.hookkit(["recover", name]);
+    assertEquals(code, 1);
+    assertStringIncludes(stderr, `Cannot recover "${name}"`);
+  }
+  assertEquals(files(world), OTHER_FILES);
+});
