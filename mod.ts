@@ -26,3 +26,22 @@ export {
   type WritePipeline,
 } from "./lib/write/pipeline.ts";
 export { privateMode } from "./lib/write/private.ts";
+export type { Action, Event, Running, ToolCall } from "./lib/event.ts";
+export { type Config, DEFAULT_CONFIG } from "./lib/config/config.ts";
+export type { Budget, BudgetSettings } from "./lib/budget/budget.ts";
+export type { BudgetContext, BudgetDecision } from "./lib/budget/case.ts";
+export { decideBudget } from "./lib/budget/decide_budget.ts";
+export {
+  decideSubagentFeedback,
+  type FeedbackQuestion,
+  renderSubagentFeedback,
+} from "./lib/budget/feedback.ts";
+export { emptyLedger, type Ledger, recordSpend, type Spend } from "./lib/budget/ledger.ts";
+export type { Usage } from "./lib/budget/usage.ts";
+export {
+  decideReminder,
+  type ReminderContext,
+  type ReminderDecision,
+} from "./lib/sentinels/decide_reminder.ts";
+export type { Rule } from "./lib/sentinels/rules.ts";
+export { type Sentinels, setSentinel } from "./lib/sentinels/sentinel.ts";

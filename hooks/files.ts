@@ -1,3 +1,5 @@
+import { resolvePath } from "../lib/paths.ts";
+
 /** Runs a file operation, and gives `undefined` when the file is not there. */
 export function unlessMissing<T>(operation: () => T): T | undefined {
   try {
@@ -33,4 +35,9 @@ export function replaceFile(path: string, fill: (temporary: string) => void): vo
     unlessMissing(() => Deno.removeSync(temporary));
     throw error;
   }
+}
+
+/** A folder's resolved path with links followed, or as it is written once the folder is gone. */
+export function realFolder(path: string): string {
+  return resolvePath("/", unlessMissing(() => Deno.realPathSync(path)) ?? path);
 }

@@ -6,6 +6,16 @@ import { type Command, UsageError } from "./cli/arguments.ts";
 // Loaded on demand, so that a hook call evaluates only the modules it needs.
 const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> = {
   install: { summary: "Add hookkit to an agent", load: () => import("./commands/install.ts") },
+  budget: {
+    summary: "Start, show, raise or end a token budget",
+    load: () => import("./commands/budget.ts"),
+  },
+  usage: { summary: "Total the tokens in transcripts", load: () => import("./commands/usage.ts") },
+  sentinel: {
+    summary: "Set, clear or list reminders",
+    load: () => import("./commands/sentinel.ts"),
+  },
+  hook: { summary: "Answer one hook call from an agent", load: () => import("./commands/hook.ts") },
   uninstall: { summary: "Take it out again", load: () => import("./commands/uninstall.ts") },
   truncate: { summary: "Cut long text to size", load: () => import("./commands/truncate.ts") },
   recover: { summary: "Revive an overflowed session", load: () => import("./commands/recover.ts") },

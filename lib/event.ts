@@ -1,3 +1,5 @@
+import type { ReplaceResult, ToolResult } from "./truncate/decide.ts";
+
 /** The `agent` of an event that the main agent raised. Any other value is a worker's id. */
 export const LEAD = "lead";
 
@@ -13,6 +15,15 @@ export interface ToolCall {
   shell?: string;
   /** The type of subagent that it started. */
   agent?: string;
+}
+
+/** What a tool returned, where the host lets a hook replace it. */
+export interface ToolOutput {
+  result: ToolResult;
+  /** The model's window in tokens, if the host gives it. */
+  contextWindow?: number;
+  /** A file for the original that the agent may read without a prompt. */
+  saveAs?: string;
 }
 
 /** What a host says is still running when the lead stops. */
@@ -37,7 +48,7 @@ export type Event =
     /** The agent asks to start a worker or a workflow. A background one wakes it when done. */
     | { kind: "dispatch"; of: "worker" | "workflow"; background: boolean }
     | { kind: "worker-start"; type: string }
-    | { kind: "tool"; call: ToolCall }
+    | { kind: "tool"; call: ToolCall; output?: ToolOutput }
     /** The agent's tools have returned, and it will ask the model again. */
     | { kind: "step" }
     /** A model request is about to be sent. Only a host in process can raise this. */
@@ -53,4 +64,11 @@ export type Action =
   | { kind: "refuse-dispatch"; text: string }
   | { kind: "stop-agent"; text: string }
   | { kind: "continue-turn"; text: string }
+  | ReplaceResult
   | { kind: "tell-user"; text: string };
+
+/** The texts of all actions of one kind, as one text. */
+export function textOf(actions: Action[], kind: Action["kind"]): string | undefined {
+  const texts = actions.flatMap((one) => one.kind === kind && "text" in one ? [one.text] : []);
+  return texts.join("\n") || undefined;
+}

@@ -30,3 +30,8 @@ export function asCount(value: unknown): number {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The epoch milliseconds of an ISO date. */
+export function asTime(value: unknown): number | undefined {
+  return typeof value === "string" ? Date.parse(value) || undefined : undefined;
+}

@@ -67,3 +67,13 @@ export function oneOf<T extends string>(choices: readonly T[]): (text: string) =
     throw new RangeError(`${JSON.stringify(text)} is not one of ${choices.join(", ")}`);
   };
 }
+
+/** Runs the action that a command's first word names. */
+export async function runAction(
+  [word, ...args]: string[],
+  actions: Record<string, Command["run"]>,
+): Promise<number> {
+  const name = parseValue("action", word, oneOf(Object.keys(actions)));
+  if (name === undefined) throw new UsageError(`say which: ${Object.keys(actions).join(", ")}`);
+  return await actions[name](args);
+}

@@ -1,0 +1,85 @@
+import { printable } from "../../lib/printable.ts";
+import { formatTime, parseDuration } from "../../lib/quantity.ts";
+import {
+  clearSentinel,
+  DEFAULT_REMINDER,
+  liveSentinels,
+  type Sentinels,
+  setSentinel,
+} from "../../lib/sentinels/sentinel.ts";
+import { parseValue, readArguments, runAction, UsageError } from "../cli/arguments.ts";
+import { chosenSession, withState } from "../cli/session.ts";
+import { table } from "../cli/table.ts";
+import { listSessions, saveSession } from "../state/sessions.ts";
+
+export const help = `Reminds an agent, once, if it stops while a step is still owed.
+
+Usage: hookkit sentinel set NAME --remind TEXT [--stale-after DURATION] [--session ID]
+       hookkit sentinel clear NAME [--session ID]
+       hookkit sentinel list [--session ID]
+
+A sentinel belongs to one session: the agent's own when it runs the command, else --session.
+
+Example:
+  hookkit sentinel set write-back --remind "Record what you learned in docs/knowledge/."`;
+
+const INSTEAD = 'Rules under "sentinels" in .hookkit.jsonc set and clear one without the shell.';
+
+export function run(args: string[]): Promise<number> {
+  return runAction(args, { set, clear, list });
+}
+
+function change(
+  flag: string | undefined,
+  edit: (sentinels: Sentinels) => Sentinels,
+): Promise<void> {
+  if (chosenSession(flag) === undefined) {
+    throw new UsageError("no session is known: run this in an agent's shell, or pass --session ID");
+  }
+  return withState(INSTEAD, () => {
+    const session = chosenSession(flag)!;
+    saveSession({ ...session, sentinels: edit(session.sentinels) });
+  });
+}
+
+function nameIn([name]: string[]): string {
+  if (!name) throw new UsageError("the sentinel needs a NAME");
+  return name;
+}
+
+async function set(args: string[]): Promise<number> {
+  const { words, values } = readArguments(args, {
+    words: 1,
+    values: ["remind", "stale-after", "session"],
+  });
+  const [name, { remind }] = [nameIn(words), values];
+  if (remind === undefined) throw new UsageError("--remind TEXT is required");
+  const staleAfter = parseValue("--stale-after", values["stale-after"], parseDuration) ?? 0;
+  const reminder = { remind, staleAfter, expiresAfter: staleAfter + DEFAULT_REMINDER.expiresAfter };
+  await change(values.session, (sentinels) => setSentinel(sentinels, name, reminder, Date.now()));
+  console.log(`Set sentinel ${printable(name)}.`);
+  return 0;
+}
+
+async function clear(args: string[]): Promise<number> {
+  const { words, values } = readArguments(args, { words: 1, values: ["session"] });
+  const name = nameIn(words);
+  let wasSet = false;
+  await change(values.session, (sentinels) => {
+    wasSet = sentinels.set.some((sentinel) => sentinel.name === name);
+    return clearSentinel(sentinels, name);
+  });
+  console.log(`Sentinel ${printable(name)} ${wasSet ? "is cleared" : "was not set"}.`);
+  return 0;
+}
+
+function list(args: string[]): number {
+  const session = chosenSession(readArguments(args, { values: ["session"] }).values.session);
+  const rows = (session ? [session] : listSessions()).flatMap(({ id, sentinels }) =>
+    liveSentinels(sentinels, Date.now())
+      .map(({ name, setAt, remind }) => [name, id, formatTime(setAt), remind])
+  );
+  const heading = ["Name", "Session", "Set", "Reminder"];
+  console.log(rows.length > 0 ? table([heading, ...rows], 4) : "No sentinel is set.");
+  return 0;
+}

@@ -1,0 +1,85 @@
+import { addUsage, costOf, NO_USAGE } from "../../lib/budget/usage.ts";
+import { printable } from "../../lib/printable.ts";
+import { formatCount } from "../../lib/quantity.ts";
+import { readArguments, UsageError } from "../cli/arguments.ts";
+import { USAGE_HEADING, usageCells } from "../budget/render.ts";
+import { table } from "../cli/table.ts";
+import { listFolder, unlessMissing, writeAll } from "../files.ts";
+import type { TranscriptFormat } from "../hosts/host.ts";
+import { loadHost } from "../hosts/mod.ts";
+import { scanRequests } from "../transcripts/requests.ts";
+
+export const help = `Totals the tokens in transcript files or folders, subagents included.
+Each request counts once, however many rows or files repeat it.
+
+Usage: hookkit usage PATH... [--json]
+
+Example:
+  hookkit usage ~/.claude/projects`;
+
+const PROGRESS_EVERY_MS = 250;
+
+export async function run(args: string[]): Promise<number> {
+  const { words, switches } = readArguments(args, { words: Infinity, switches: ["json"] });
+  if (words.length === 0) throw new UsageError("give a transcript file or folder");
+  const format = (await loadHost("claude")).transcripts;
+  const files = [...new Set(words.flatMap((path) => transcriptsAt(path, format)))];
+
+  const counted = new Map();
+  const progress = progressLine();
+  let usage = NO_USAGE;
+  for (const [index, file] of files.entries()) {
+    const { damaged } = scanRequests(file, 0, format, counted, (request) => {
+      if (!request.estimated) usage = addUsage(usage, request.usage);
+      progress.show(() =>
+        `file ${index + 1} of ${files.length}, ${formatCount(costOf(usage))} tokens`
+      );
+    });
+    if (damaged === 0) continue;
+    progress.clear();
+    console.error(`${printable(file)}: skipped ${damaged} rows that are not JSON`);
+  }
+  progress.clear();
+  const totals = { total: costOf(usage), ...usage };
+  console.log(
+    switches.json ? JSON.stringify(totals) : table([USAGE_HEADING, usageCells(usage)], 0),
+  );
+  return 0;
+}
+
+function transcriptsBelow(folder: string): string[] {
+  return listFolder(folder).flatMap(({ name, isDirectory }) => {
+    const path = `${folder}/${name}`;
+    return isDirectory ? transcriptsBelow(path) : name.endsWith(".jsonl") ? [path] : [];
+  });
+}
+
+function transcriptsAt(path: string, format: TranscriptFormat): string[] {
+  const found = unlessMissing(() => Deno.statSync(path));
+  if (found === undefined) {
+    throw new Error(`Cannot read ${JSON.stringify(path)}: it does not exist`);
+  }
+  if (!found.isDirectory) return [path, ...transcriptsBelow(format.workersFolder(path))];
+  const files = transcriptsBelow(path);
+  if (files.length === 0) {
+    throw new Error(`Cannot total ${JSON.stringify(path)}: it has no .jsonl file`);
+  }
+  return files;
+}
+
+/** A line on the terminal that appears once a scan has taken a while. */
+function progressLine(): { show(text: () => string): void; clear(): void } {
+  const isTerminal = Deno.stderr.isTerminal();
+  const write = (text: string): void => {
+    if (isTerminal) writeAll(Deno.stderr, new TextEncoder().encode(`\r\x1b[K${text}`));
+  };
+  let shownAt = Date.now();
+  return {
+    show(text) {
+      if (!isTerminal || Date.now() - shownAt < PROGRESS_EVERY_MS) return;
+      shownAt = Date.now();
+      write(`Reading ${text()}`);
+    },
+    clear: () => write(""),
+  };
+}

@@ -1,0 +1,120 @@
+import {
+  type Event,
+  LEAD,
+  type Running,
+  type ToolCall,
+  type ToolOutput,
+} from "../../../lib/event.ts";
+import { hashText } from "../../../lib/hash.ts";
+import { asCount, asFields, asText, type Fields } from "../../../lib/json.ts";
+import { pathWithin, resolvePath } from "../../../lib/paths.ts";
+import type { Call, Environment } from "../host.ts";
+import { toolResultOf } from "./result.ts";
+
+/** The tools that start agents. `Task` is the older name of `Agent`. */
+export const DISPATCH_TOOLS = ["Agent", "Task", "Workflow"];
+const WRITE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const SHELL_TOOLS = ["Bash", "PowerShell"];
+
+export function read(payload: Fields, env: Environment): Call | undefined {
+  const project = env("CLAUDE_PROJECT_DIR") ?? asText(payload.cwd) ?? ".";
+  const event = eventOf(payload, project);
+  const session = asText(payload.session_id);
+  if (session === undefined) {
+    if (event) throw new TypeError("the payload has no session_id");
+    return undefined;
+  }
+  const attended = env("CLAUDE_CODE_SESSION_ATTENDED");
+  return {
+    session,
+    project,
+    transcript: asText(payload.transcript_path),
+    events: event ? [event] : [],
+    attended: attended ? attended !== "0" : env("CLAUDE_CODE_ENTRYPOINT") !== "sdk-cli",
+    process: env("CLAUDE_PID"),
+  };
+}
+
+function eventOf(payload: Fields, project: string): Event | undefined {
+  const agent = asText(payload.agent_id) ?? LEAD;
+  const type = asText(payload.agent_type) ?? "";
+  const tool = asText(payload.tool_name) ?? "";
+  const input = asFields(payload.tool_input);
+  const continued = payload.stop_hook_active === true;
+  switch (payload.hook_event_name) {
+    case "SessionStart": {
+      const { source } = payload;
+      if (source === "compact") return undefined;
+      const known = source === "resume" || source === "fork" || source === "clear";
+      return { kind: "session-start", agent, origin: known ? source : "new" };
+    }
+    case "SessionEnd":
+      // Background workers outlive /clear.
+      return payload.reason === "clear" ? undefined : { kind: "session-end", agent };
+    case "UserPromptSubmit": {
+      const human = !asText(payload.prompt)?.startsWith("<task-notification>");
+      return { kind: "prompt", agent, human };
+    }
+    case "UserPromptExpansion":
+      return { kind: "command", agent, name: asText(payload.command_name) ?? "" };
+    case "PreToolUse": {
+      if (!DISPATCH_TOOLS.includes(tool)) return undefined;
+      const of = tool === "Workflow" ? "workflow" : "worker";
+      const background = of === "workflow" || input.run_in_background === true;
+      return { kind: "dispatch", agent, of, background };
+    }
+    case "PostToolUse":
+      return {
+        kind: "tool",
+        agent,
+        call: toolCallOf(tool, input, project),
+        output: outputOf(payload),
+      };
+    case "PostToolBatch":
+      return { kind: "step", agent };
+    case "SubagentStart":
+      return agent === LEAD ? undefined : { kind: "worker-start", agent, type };
+    case "SubagentStop":
+      return agent === LEAD ? undefined : { kind: "worker-stop", agent, type, continued };
+    case "Stop":
+      return { kind: "stop", agent: LEAD, continued, running: runningOf(payload.background_tasks) };
+  }
+}
+
+function toolCallOf(tool: string, input: Fields, project: string): ToolCall {
+  if (tool === "Skill") return { tool, command: asText(input.skill) };
+  if (SHELL_TOOLS.includes(tool)) return { tool, shell: asText(input.command) };
+  if (tool === "Agent" || tool === "Task") {
+    return { tool, agent: asText(input.subagent_type) ?? "general-purpose" };
+  }
+  const file = asText(input.file_path) ?? asText(input.notebook_path);
+  if (!WRITE_TOOLS.includes(tool) || file === undefined) return { tool };
+  const path = resolvePath(project, file);
+  const inProject = pathWithin(resolvePath(project, "."), path);
+  return { tool, write: [inProject?.replace(/^\.claude\/worktrees\/[^/]+\//, "") ?? path] };
+}
+
+function outputOf(payload: Fields): ToolOutput | undefined {
+  const result = toolResultOf(payload);
+  const session = asText(payload.transcript_path)?.replace(/\.jsonl$/, "");
+  const name = hashText(asText(payload.tool_use_id) ?? result?.texts.join() ?? "").toString(36);
+  return result && {
+    result,
+    contextWindow: asCount(asFields(payload.context_window).context_window_size) || undefined,
+    // The agent may read this folder without a prompt.
+    saveAs: session && `${session}/tool-results/hookkit-${name}.txt`,
+  };
+}
+
+/** A `shell` task is left out: it may be a dev server that never ends. */
+function runningOf(tasks: unknown): Running | undefined {
+  if (!Array.isArray(tasks)) return undefined;
+  const ofType = (type: string): Fields[] =>
+    tasks.map(asFields).filter((task) =>
+      task.type === type && !["completed", "failed", "killed"].includes(asText(task.status) ?? "")
+    );
+  return {
+    workers: ofType("subagent").map((task) => asText(task.id) ?? ""),
+    workflows: ofType("workflow").length,
+  };
+}

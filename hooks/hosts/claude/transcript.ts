@@ -1,0 +1,35 @@
+import { NO_USAGE, type Usage } from "../../../lib/budget/usage.ts";
+import { asCount, asFields, asText, asTime, type Fields } from "../../../lib/json.ts";
+import type { RecordedRequest, TranscriptFormat } from "../host.ts";
+
+/** Reads the `usage` of the Messages API. */
+export function usageOf(value: unknown): Usage {
+  const usage = asFields(value);
+  return {
+    input: asCount(usage.input_tokens),
+    output: asCount(usage.output_tokens),
+    cacheRead: asCount(usage.cache_read_input_tokens),
+    cacheWrite: asCount(usage.cache_creation_input_tokens),
+  };
+}
+
+function request(row: Fields): RecordedRequest | undefined {
+  const at = asTime(row.timestamp);
+  if (row.type === "assistant") {
+    const message = asFields(row.message);
+    const id = asText(message.id) ?? asText(row.requestId) ?? asText(row.uuid);
+    return { id, at, usage: usageOf(message.usage), model: asText(message.model) };
+  }
+  if (row.compactMetadata === undefined) return undefined;
+  // Compaction leaves no usage behind, but it read the old context and wrote the new one.
+  const { preTokens, postTokens } = asFields(row.compactMetadata);
+  const usage = { ...NO_USAGE, input: asCount(preTokens), output: asCount(postTokens) };
+  return { id: asText(row.uuid), at, usage, estimated: true };
+}
+
+export const transcripts: TranscriptFormat = {
+  marker: /"usage"|"compactMetadata"/,
+  request,
+  workersFolder: (transcript) => `${transcript.replace(/\.jsonl$/, "")}/subagents`,
+  workerOf: (fileName) => /^agent-(.+)\.jsonl$/.exec(fileName)?.[1],
+};

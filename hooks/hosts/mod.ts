@@ -1,0 +1,20 @@
+import type { HostName } from "../../lib/features.ts";
+import type { Host } from "./host.ts";
+
+interface Entry {
+  load(): Promise<Host>;
+  /** The variable in which the host gives the session's id to the agent's shell. */
+  sessionVariable?: string;
+}
+
+export const HOSTS: Partial<Record<HostName, Entry>> = {
+  claude: { load: () => import("./claude/mod.ts"), sessionVariable: "CLAUDE_CODE_SESSION_ID" },
+};
+
+export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
+
+export function loadHost(name: HostName): Promise<Host> {
+  const entry = HOSTS[name];
+  if (entry === undefined) throw new Error(`Cannot read sessions of "${name}"`);
+  return entry.load();
+}

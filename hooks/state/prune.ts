@@ -1,0 +1,50 @@
+import { CONFIGURED } from "../../lib/budget/budget.ts";
+import { liveSentinels } from "../../lib/sentinels/sentinel.ts";
+import { listFolder, unlessMissing } from "../files.ts";
+import { loadBudgets, saveBudgets } from "./budgets.ts";
+import { keyOf } from "./records.ts";
+import { listSessions } from "./sessions.ts";
+import { statePath, SUBFOLDERS, writing } from "./store.ts";
+
+const DAY_MS = 24 * 3_600_000;
+const KEEP_MS = 30 * DAY_MS;
+
+function ageOf(relative: string, now: number): number {
+  return now - (unlessMissing(() => Deno.statSync(statePath(relative)).mtime)?.getTime() ?? 0);
+}
+
+/** Once a day, removes what has been idle for 30 days and no live budget or sentinel needs. */
+export function prune(now: number): void {
+  if (ageOf("pruned", now) < DAY_MS) return;
+  writing(() => Deno.writeTextFileSync(statePath("pruned"), `${now}\n`, { mode: 0o600 }));
+  const { stored, problem } = loadBudgets();
+  if (problem) return;
+
+  const started = stored.filter(({ id, endsAt = now }) =>
+    id !== CONFIGURED && now - endsAt < KEEP_MS
+  );
+  const accounts = new Set(started.flatMap(({ members }) => Object.keys(members)));
+  const sessions = listSessions();
+  for (const { id, account, sentinels } of sessions) {
+    const inUse = liveSentinels(sentinels, now).length > 0 ||
+      ageOf(`sessions/${keyOf(id)}.json`, now) < KEEP_MS;
+    if (inUse) accounts.add(account);
+  }
+  const needed = new Set(accounts);
+  for (const { id, account } of sessions) if (accounts.has(account)) needed.add(keyOf(id));
+
+  for (const folder of SUBFOLDERS) {
+    for (const { name } of listFolder(statePath(folder))) {
+      const isNeeded = needed.has(name.replace(/\.(json|counted)$/, ""));
+      if (!isNeeded && ageOf(`${folder}/${name}`, now) >= KEEP_MS) {
+        Deno.removeSync(statePath(`${folder}/${name}`));
+      }
+    }
+  }
+  const kept = stored.filter((budget) =>
+    budget.id === CONFIGURED
+      ? Object.keys(budget.members).some((account) => accounts.has(account))
+      : started.includes(budget)
+  );
+  if (kept.length < stored.length) saveBudgets(kept);
+}

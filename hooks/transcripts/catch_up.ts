@@ -1,0 +1,89 @@
+import { isActive } from "../../lib/budget/activity.ts";
+import type { Budget } from "../../lib/budget/budget.ts";
+import { type Agent, recordSpend, type Spend } from "../../lib/budget/ledger.ts";
+import type { Usage } from "../../lib/budget/usage.ts";
+import { LEAD } from "../../lib/event.ts";
+import { listFolder, unlessMissing } from "../files.ts";
+import type { TranscriptFormat } from "../hosts/host.ts";
+import { openCounted } from "../state/counted.ts";
+import { logFault } from "../state/faults.ts";
+import type { Account, Cursor, Source } from "../state/records.ts";
+import { scanRequests } from "./requests.ts";
+import { endsLineAt } from "./scan.ts";
+
+/** A host may write a stopped worker's last row late, and a file system's clock is coarse. */
+const SETTLES_MS = 1000;
+/** The same for a worker that we never heard start or stop. */
+const STRANGER_SETTLES_MS = 60_000;
+
+export interface CatchUp {
+  format: TranscriptFormat;
+  budgets: Budget[];
+  weights: Usage;
+  now: number;
+  /** Look at the files of finished workers too. */
+  sweep: boolean;
+}
+
+/** Has an account follow a lead's transcript and those of its workers. */
+export function follow(account: Account, transcript: string, format: TranscriptFormat): void {
+  const [, folder = ".", name] = /^(?:(.*)[\\/])?(.*)$/s.exec(transcript)!;
+  const { files } = sourceOf(account, folder);
+  if (!files.some((file) => file.name === name)) files.push({ name, agent: LEAD, offset: 0 });
+  sourceOf(account, format.workersFolder(transcript)).listed ??= 0;
+}
+
+/** Counts what the transcripts have gained since the last call. */
+export function catchUp(account: Account, options: CatchUp): void {
+  const { format, budgets, weights, now, sweep } = options;
+  const counted = openCounted(account);
+  const agents = new Map(account.ledger.agents.map((agent) => [agent.id, agent]));
+  const spends: Spend[] = [];
+
+  function readOn(path: string, cursor: Cursor, agent: Agent | undefined): void {
+    const { size, mtime } = Deno.statSync(path);
+    if (size !== cursor.offset) {
+      const from = cursor.offset > 0 && endsLineAt(path, cursor.offset) ? cursor.offset : 0;
+      const scan = scanRequests(path, from, format, counted, (request, isNew) => {
+        const { at = now, usage, model, estimated } = request;
+        const kind = estimated ? "estimate" : isNew ? "turn" : "more";
+        if (at >= account.since) spends.push({ agent: cursor.agent, at, usage, model, kind });
+      });
+      cursor.offset = scan.offset;
+      if (scan.damaged > 0) logFault(`${path}: skipped ${scan.damaged} rows that are not JSON`);
+    }
+    const quietFor = now - (mtime?.getTime() ?? now);
+    const settles = agent?.type === undefined ? STRANGER_SETTLES_MS : SETTLES_MS;
+    cursor.settled = cursor.agent !== LEAD && !(agent && isActive(agent, now)) &&
+      quietFor > settles;
+  }
+
+  // Listing a folder can add its subfolders, which this loop then reaches.
+  for (const source of account.sources) {
+    if (source.listed !== undefined) list(account, source, format, now);
+    for (const cursor of source.files) {
+      const agent = agents.get(cursor.agent);
+      if (cursor.settled && !sweep && agent?.activeAt === undefined) continue;
+      unlessMissing(() => readOn(`${source.folder}/${cursor.name}`, cursor, agent));
+    }
+  }
+  account.counted = counted.save();
+  if (spends.length > 0) account.ledger = recordSpend(account.ledger, spends, budgets, weights);
+}
+
+function sourceOf(account: Account, folder: string): Source {
+  const known = account.sources.find((source) => source.folder === folder);
+  return known ?? account.sources[account.sources.push({ folder, files: [] }) - 1];
+}
+
+function list(account: Account, source: Source, format: TranscriptFormat, now: number): void {
+  const changedAt = unlessMissing(() => Deno.statSync(source.folder))?.mtime?.getTime();
+  if (changedAt === undefined || changedAt === source.listed) return;
+  const known = new Set(source.files.map(({ name }) => name));
+  for (const { name, isDirectory } of listFolder(source.folder)) {
+    if (isDirectory) sourceOf(account, `${source.folder}/${name}`).listed ??= 0;
+    const agent = isDirectory || known.has(name) ? undefined : format.workerOf(name);
+    if (agent !== undefined) source.files.push({ name, agent, offset: 0 });
+  }
+  source.listed = now - changedAt > SETTLES_MS ? changedAt : 0;
+}

@@ -1,0 +1,86 @@
+import { type Event, LEAD, type Running } from "../event.ts";
+import { type Agent, agentOf, type Ledger, withAgent } from "./ledger.ts";
+
+/** An agent that is silent for this long is taken for lost. The longest tool call is shorter. */
+const LOST_AFTER_MS = 30 * 60_000;
+/** A dispatch that has started no worker by then was denied by something else, or failed. */
+const START_WITHIN_MS = 60_000;
+
+/** The fields of an agent that holds no slot and no reserve. */
+export const AT_REST = { activeAt: undefined, inFlight: undefined };
+
+export function isActive(agent: Agent, now: number): boolean {
+  return agent.activeAt !== undefined && now - agent.activeAt < LOST_AFTER_MS;
+}
+
+export function runningWorkers(ledger: Ledger, now: number): Agent[] {
+  return ledger.agents.filter((agent) => agent.id !== LEAD && isActive(agent, now));
+}
+
+/** When each worker that is still expected to start was dispatched. */
+export function awaitedWorkers(ledger: Ledger, now: number): number[] {
+  return ledger.dispatched.filter((at) => now - at < START_WITHIN_MS);
+}
+
+export function busySlots(ledger: Ledger, now: number): number {
+  return runningWorkers(ledger, now).length + awaitedWorkers(ledger, now).length;
+}
+
+/** Who is running and what they may send after `event`, supposing that it is allowed. */
+export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger {
+  const agent = agentOf(ledger, event.agent);
+  const sending = { activeAt: now, inFlight: 1, stopped: undefined };
+  switch (event.kind) {
+    case "prompt": {
+      const wakeUps = Math.max(0, ledger.wakeUps - (event.human ? 0 : 1));
+      return withAgent({ ...ledger, wakeUps }, agent.id, sending);
+    }
+    case "dispatch":
+      return {
+        ...ledger,
+        dispatched: [...awaitedWorkers(ledger, now), ...event.of === "worker" ? [now] : []],
+        wakeUps: ledger.wakeUps + (event.background && agent.id === LEAD ? 1 : 0),
+      };
+    case "worker-start": {
+      const dispatched = awaitedWorkers(ledger, now).slice(1);
+      const fresh = { ...sending, type: event.type, told: undefined };
+      return withAgent({ ...ledger, dispatched }, agent.id, fresh);
+    }
+    case "request":
+      return withAgent(ledger, agent.id, { activeAt: now, inFlight: agent.inFlight || 1 });
+    case "step": {
+      // A transcript can lag by a response, so the last request may still be uncounted.
+      const inFlight = agent.inFlight ? 2 : 1;
+      // A lead that is mid-turn gets finished work with its next request, at no extra wake-up.
+      const wakeUps = agent.id === LEAD
+        ? Math.min(ledger.wakeUps, busySlots(ledger, now) + 1)
+        : ledger.wakeUps;
+      return withAgent({ ...ledger, wakeUps }, agent.id, { activeAt: now, inFlight });
+    }
+    case "worker-stop":
+      if (!ledger.agents.includes(agent)) return ledger;
+      return withAgent(ledger, agent.id, { ...AT_REST, type: agent.type ?? event.type });
+    case "stop":
+      ledger = withAgent(ledger, agent.id, AT_REST);
+      return event.running ? reconcile(ledger, event.running) : ledger;
+    case "session-end":
+      return { ...reconcile(withAgent(ledger, LEAD, AT_REST), NOTHING), wakeUps: 0 };
+    default:
+      return ledger;
+  }
+}
+
+const NOTHING: Running = { workers: [], workflows: 0 };
+
+/** Workers can end without an event, so the host's own list has the last word. */
+function reconcile(ledger: Ledger, { workers, workflows }: Running): Ledger {
+  const isGone = (agent: Agent): boolean =>
+    agent.activeAt !== undefined && workflows === 0 && !workers.includes(agent.id);
+  const unstarted = workers.filter((id) => agentOf(ledger, id).type === undefined).length;
+  return {
+    ...ledger,
+    agents: ledger.agents.map((agent) => isGone(agent) ? { ...agent, ...AT_REST } : agent),
+    dispatched: ledger.dispatched.slice(0, unstarted),
+    wakeUps: Math.max(ledger.wakeUps, workers.length + workflows),
+  };
+}

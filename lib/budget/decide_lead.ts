@@ -1,0 +1,31 @@
+import { LEAD } from "../event.ts";
+import { type BudgetDecision, type Case, rearm, stop } from "./case.ts";
+import { agentOf, withAgent } from "./ledger.ts";
+import { NOTES, reopenedNote, undoneNote } from "./notes.ts";
+
+/** Tells the lead each change of state once, and stops it past the ceiling if `enforce` says so. */
+export function decideLead({ event, ledger, standing, enforce, context }: Case): BudgetDecision {
+  const { told, stopped } = agentOf(ledger, LEAD);
+  if (event.kind === "request" && stopped) return stop(ledger, LEAD, stopped);
+  if (event.kind !== "step" && event.kind !== "prompt") return { actions: [], ledger };
+
+  const tasks = ledger.undone.map((id) => agentOf(ledger, id).task ?? `worker ${id}`);
+  const notes = tasks.length > 0 ? [undoneNote(tasks)] : [];
+  if (standing.state === "ok") {
+    if (told) notes.push(reopenedNote(standing));
+    ledger = rearm(ledger);
+  } else if (standing.state === "exhausted" && enforce === "all") {
+    if (told === "last" && event.kind === "step" && context.can("stopAgent")) {
+      return stop(ledger, LEAD, NOTES.leadStopped(standing));
+    }
+    if (told !== "last") notes.push(NOTES.leadLastRequest(standing));
+    ledger = withAgent(ledger, LEAD, { told: "last" });
+  } else {
+    if (!told) notes.push(NOTES.leadWindDown(standing));
+    ledger = withAgent(ledger, LEAD, { told: "wind-down" });
+  }
+  return {
+    actions: notes.map((text) => ({ kind: "tell-agent", text })),
+    ledger: { ...ledger, undone: [] },
+  };
+}

@@ -1,0 +1,46 @@
+import { LEAD } from "../event.ts";
+import { awaitedWorkers, isActive, runningWorkers } from "./activity.ts";
+import { type Agent, agentOf, type Ledger, newAgent } from "./ledger.ts";
+
+/** How many of the latest workers stand for one that has not shown its size yet. */
+const RECENT_WORKERS = 16;
+/** Until an agent's growth is known, a request is taken to add half its size, up to this. */
+const MOST_UNKNOWN_GROWTH = 4000;
+
+function growthOf({ requests, first, last }: Agent): number | undefined {
+  return requests < 2 ? undefined : Math.max(0, (last - first) / (requests - 1));
+}
+
+/** Makes a function that gives the expected cost of an agent's next `count` requests. */
+export function forecaster(ledger: Ledger): (agent: Agent, count: number) => number {
+  const recent = ledger.agents.filter((agent) => agent.id !== LEAD && agent.requests > 0)
+    .slice(-RECENT_WORKERS);
+  const largest = (sizes: number[]): number | undefined =>
+    sizes.length > 0 ? Math.max(...sizes) : undefined;
+  // A new worker starts from an empty context, as the lead once did.
+  const opening = largest(recent.map((agent) => agent.first)) ?? agentOf(ledger, LEAD).first;
+  const workerGrowth = largest(recent.flatMap((agent) => growthOf(agent) ?? []));
+
+  return (agent, count) => {
+    const size = agent.requests > 0 ? agent.last : opening;
+    const growth = growthOf(agent) ?? (agent.id === LEAD ? undefined : workerGrowth) ??
+      Math.min(size / 2, MOST_UNKNOWN_GROWTH);
+    const next = agent.requests > 0 ? size + growth : size;
+    return count * next + growth * count * (count - 1) / 2;
+  };
+}
+
+/** The cost of the requests under way, a final report from each worker and the lead's wrap-up. */
+export function reserveOf(ledger: Ledger, now: number): number {
+  const forecast = forecaster(ledger);
+  const workers = runningWorkers(ledger, now);
+  const awaited = awaitedWorkers(ledger, now).length;
+  const lead = agentOf(ledger, LEAD);
+  if (workers.length + awaited === 0 && !isActive(lead, now)) return 0;
+
+  let reserve = forecast(lead, (lead.inFlight ?? 0) + Math.max(1, ledger.wakeUps));
+  for (const worker of workers) {
+    reserve += forecast(worker, (worker.inFlight ?? 0) + (worker.told ? 0 : 1));
+  }
+  return reserve + awaited * forecast(newAgent(""), 2);
+}
