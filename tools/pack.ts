@@ -1,0 +1,67 @@
+// Writes the library as an npm package that needs nothing else: one module, and its types.
+import { readdirSync } from "node:fs";
+import manifest from "../deno.json" with { type: "json" };
+import { bundle } from "./build.ts";
+import { deno, usesStandIns } from "./deno.ts";
+import { ROOT, run, runTask } from "./shell.ts";
+
+export const TARBALL = `${ROOT}/dist/hookkit-core.tgz`;
+
+const PACKAGE = {
+  name: manifest.name,
+  version: manifest.version,
+  description: "Keeps a coding agent inside its limits",
+  license: manifest.license,
+  type: "module",
+  types: "./mod.d.ts",
+  exports: { types: "./mod.d.ts", default: "./mod.js" },
+  engines: { node: ">=20" },
+};
+
+function filesIn(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, encoding: "utf8" }).map((f) => `${folder}/${f}`);
+}
+
+async function writeTypes(folder: string): Promise<void> {
+  const sources = [`${ROOT}/mod.ts`, ...filesIn(`${ROOT}/lib`).filter((f) => f.endsWith(".ts"))];
+  await run(await deno("transpile", "--declaration", "--outdir", folder, ...sources));
+  for (const file of filesIn(folder)) {
+    if (file.endsWith(".js")) await Deno.remove(file);
+    if (!file.endsWith(".d.ts")) continue;
+    const types = await Deno.readTextFile(file);
+    await Deno.writeTextFile(file, types.replace(/(["']\.[^"']*)\.ts(["'])/g, "$1.js$2"));
+  }
+}
+
+async function writeModule(folder: string): Promise<void> {
+  const included = await usesStandIns()
+    ? "semver, copyright Isaac Z. Schlueter and Contributors, under the ISC license"
+    : "parts of @std, copyright the Deno authors, under the MIT license";
+  // Minified, since the bundler would label each dependency with its path on this machine.
+  const code = await bundle("mod.ts", "--minify");
+  await Deno.writeTextFile(`${folder}/mod.js`, `/*! Includes ${included}. */\n${code}`);
+}
+
+export async function pack(): Promise<void> {
+  const work = await Deno.makeTempDir();
+  const folder = `${work}/package`;
+  try {
+    await writeTypes(folder);
+    await writeModule(folder);
+    await Deno.writeTextFile(`${folder}/package.json`, JSON.stringify(PACKAGE, null, 2));
+    for (const name of ["README.md", "LICENSE"]) {
+      await Deno.copyFile(`${ROOT}/${name}`, `${folder}/${name}`);
+    }
+    await Deno.mkdir(`${ROOT}/dist`, { recursive: true });
+    await run(["tar", "-czf", TARBALL, "package"], { cwd: work });
+  } finally {
+    await Deno.remove(work, { recursive: true });
+  }
+}
+
+if (import.meta.main) {
+  await runTask(async () => {
+    await pack();
+    console.log(`Wrote ${TARBALL}`);
+  });
+}
