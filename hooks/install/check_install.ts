@@ -1,6 +1,6 @@
 import type { HostName } from "../../lib/features.ts";
 import { messageOf } from "../../lib/json.ts";
-import { unlessMissing } from "../files.ts";
+import { readText, unlessMissing } from "../files.ts";
 import { calledProgram, commandsOf } from "./command_hooks.ts";
 import { broken, type Finding, ok, warning } from "./findings.ts";
 import { targetFor } from "./hosts.ts";
@@ -46,20 +46,25 @@ export async function checkInstall(installer: Installer): Promise<Finding[]> {
 function actingInstall(installer: Installer): Install | undefined {
   for (const scope of SCOPES) {
     const file = installer.settingsFile(scope);
-    if (file === undefined) continue;
+    if (file === undefined || !mentionsHookkit(file)) continue;
     const settings = readSettings(file);
     const own = installer.ownEntries(settings);
     if (own.length === 0) continue;
     const wanted = installer.wantedEntries(targetFor(scope), settings);
     return { scope, file, own, wanted, fix: installCommand(installer.host, scope) };
   }
-  if (installer.team === undefined) return undefined;
+  if (installer.team === undefined || !mentionsHookkit(installer.team.file())) return undefined;
   const file = installer.team.file();
   const own = installer.ownEntries(readSettings(file));
   const fix = "Copy the team config from hookkit's docs/install.md again";
   return own.length > 0
     ? { scope: "team", file, own, wanted: installer.team.entries, fix }
     : undefined;
+}
+
+/** A fault in the settings of a host that hookkit is not in is none of its business. */
+function mentionsHookkit(file: string): boolean {
+  return /hookkit/i.test(readText(file) ?? "");
 }
 
 function checkEntries({ scope, file, own, wanted, fix }: Install): Finding {
