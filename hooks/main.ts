@@ -17,6 +17,7 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> = 
   },
   hook: { summary: "Answer one hook call from an agent", load: () => import("./commands/hook.ts") },
   uninstall: { summary: "Take it out again", load: () => import("./commands/uninstall.ts") },
+  doctor: { summary: "Check that it works here", load: () => import("./commands/doctor.ts") },
   truncate: { summary: "Cut long text to size", load: () => import("./commands/truncate.ts") },
   recover: { summary: "Revive an overflowed session", load: () => import("./commands/recover.ts") },
 };

@@ -1,8 +1,10 @@
 import { readArguments } from "../cli/arguments.ts";
+import { stateFolder } from "../folders.ts";
 import { choose, HOST_FLAG } from "../install/hosts.ts";
 import { planPluginRemoval } from "../install/plugin.ts";
 import { planSettingsRemoval } from "../install/settings.ts";
 import { takeSteps } from "../install/steps.ts";
+import { purgeState } from "../state/store.ts";
 
 export const help = `Takes hookkit out of an agent's settings, and leaves the rest as it is.
 
@@ -27,7 +29,8 @@ export function run(args: string[]): number {
     ...plugin ? planPluginRemoval(plugin) : [],
     ...planSettingsRemoval(installer, target, file),
   ];
-  takeSteps(steps, switches["dry-run"]);
+  const purge = { text: `remove the state in ${stateFolder()}`, apply: purgeState };
+  takeSteps(switches.purge ? [...steps, purge] : steps, switches["dry-run"]);
   if (switches["dry-run"] && steps.length > 0) return 0;
   const state = steps.length > 0 ? "no longer" : "not";
   console.log(`hookkit is ${state} installed for ${installer.title} (${target.scope} scope).`);

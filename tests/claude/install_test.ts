@@ -1,6 +1,6 @@
-import { assertEquals } from "@std/assert";
+import { assertEquals, assertStringIncludes } from "@std/assert";
 import { EVENTS } from "../../hooks/hosts/claude/install.ts";
-import { NEWEST, runClaude } from "../rig/claude.ts";
+import { claudePath, NEWEST, runClaude } from "../rig/claude.ts";
 import { fanOut } from "../rig/fan_out.ts";
 import { copyExecutable, documentedConfigs, replaceWithScript } from "../rig/install.ts";
 import { startModel } from "../rig/model.ts";
@@ -77,3 +77,15 @@ for (const version of [VERSIONS[0], NEWEST]) {
     assertEquals(callsIn(world), ONE_TURN.map((event) => `${acts} ${event}`));
   });
 }
+
+Deno.test("doctor reports the version that ran, its route, and the one on PATH", async () => {
+  using world = createWorld();
+  Deno.symlinkSync(await claudePath(NEWEST), `${world.bin}/claude`);
+  await world.ok(["install"]);
+  await using model = startModel(() => {});
+  await runClaude(world, model, "Hello", { version: "2.1.161" });
+  const report = await world.ok(["doctor"]);
+  assertStringIncludes(report, `Claude Code ${NEWEST} is on PATH`);
+  assertStringIncludes(report, "version 2.1.161, through command hooks");
+  assertStringIncludes(report, "No faults");
+});

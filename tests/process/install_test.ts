@@ -243,3 +243,16 @@ Deno.test("kill -9 at any point of install leaves whole settings", async () => {
   }
   assert(killed > 0);
 });
+
+Deno.test("only --purge removes the state, and nothing else in its folder", async () => {
+  using world = createWorld();
+  world.env.HOOKKIT_STATE_DIR = `${world.root}/shared`;
+  world.write("../shared/notes.txt", "mine");
+  await world.ok(["budget", "start", "1m"]);
+  const before = tree(`${world.root}/shared`);
+  await world.ok(["uninstall"]);
+  await world.ok(["uninstall", "--purge", "--dry-run"]);
+  assertEquals(tree(`${world.root}/shared`), before);
+  await world.ok(["uninstall", "--purge"]);
+  assertEquals([before.length > 1, tree(`${world.root}/shared`)], [true, ["notes.txt"]]);
+});

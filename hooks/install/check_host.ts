@@ -1,0 +1,42 @@
+import { ALWAYS, type Feature, FEATURES, supports } from "../../lib/features.ts";
+import { formatTime } from "../../lib/quantity.ts";
+import { variable } from "../folders.ts";
+import { lastSeen } from "../state/sessions.ts";
+import { type Finding, ok, warning } from "./findings.ts";
+import type { Installer } from "./installer.ts";
+import { runProgram } from "./run_program.ts";
+
+/** Reports a host's version, the route that its last session took, and what the gate allows. */
+export async function checkHost({ host, title, nextStep }: Installer): Promise<Finding[]> {
+  const { stdout, failure } = await runProgram([host, "--version"]);
+  const installed = /\d+\.\d+\.\d+(-[\w.]+)?/.exec(stdout)?.[0];
+  const seen = lastSeen(host);
+  const route = seen?.inProcess ? "in process" : "through command hooks";
+  const findings = [
+    installed ? ok(`${title} ${installed} is on PATH`) : warning(
+      `"${host} --version" gives no version: ${failure ?? stdout}`,
+      `Put ${host} on PATH, unless you start it in another way`,
+    ),
+    seen
+      ? ok(`Last session: ${formatTime(seen.at)}, version ${seen.version ?? "unknown"}, ${route}`)
+      : warning("No session has called hookkit yet", `If you just installed, ${nextStep}`),
+  ];
+  const version = variable("HOOKKIT_HOST_VERSION") ?? seen?.version ?? installed;
+  const features = Object.entries(FEATURES[host]) as [Feature, string][];
+  const allowed = features.filter(([name, first]) =>
+    first === ALWAYS || supports(host, name, version)
+  );
+  const withheld = features.filter((feature) => !allowed.includes(feature));
+  const on = `On ${version ?? "an unknown version"} the gate`;
+  findings.push(ok(`${on} allows ${allowed.map(([name]) => name).join(", ") || "nothing"}`));
+  if (withheld.length > 0) {
+    const list = withheld.map(([name, first]) => `${name} (from ${first})`).join(", ");
+    findings.push(
+      warning(
+        `${on} withholds ${list}`,
+        version ? `Update ${title}` : `To learn the version, ${nextStep}`,
+      ),
+    );
+  }
+  return findings;
+}
