@@ -2,6 +2,23 @@
 import { createInterface } from "node:readline";
 import process from "node:process";
 
+const server = {
+  command: Deno.execPath(),
+  args: ["run", "-A", "--no-config", import.meta.filename],
+};
+
+/** The arguments that give Claude Code this server. */
+export const ROWS_SERVER = [
+  `--mcp-config=${JSON.stringify({ mcpServers: { rows: server } })}`,
+  "--allowedTools=mcp__rows",
+];
+
+/** A call for so many rows of 100 characters. */
+export const mcpRows = (tool: "whole" | "plain", rows: number) => ({
+  name: `mcp__rows__${tool}`,
+  input: { rows },
+});
+
 const inputSchema = { type: "object", properties: { rows: { type: "number" } } };
 const tools = [
   { name: "whole", inputSchema, _meta: { "anthropic/maxResultSizeChars": 500_000 } },
@@ -21,8 +38,10 @@ const answers = {
   },
 };
 
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method, params } = JSON.parse(line);
-  const result = answers[method]?.(params) ?? {};
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+if (import.meta.main) {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, method, params } = JSON.parse(line);
+    const result = answers[method]?.(params) ?? {};
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+  }
 }
