@@ -46,6 +46,20 @@ export async function finish(child: Deno.ChildProcess, stdin: unknown = ""): Pro
   return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
 }
 
+/**
+ * Test files run as threads of one process. While one forks, its child holds open the program that
+ * another has just written, and Linux refuses to start that until the child lets go.
+ */
+function spawnWhenFree(command: Deno.Command): Deno.ChildProcess {
+  for (const deadline = Date.now() + 5000;;) {
+    try {
+      return command.spawn();
+    } catch (error) {
+      if (!String(error).includes("Text file busy") || Date.now() > deadline) throw error;
+    }
+  }
+}
+
 export type World = ReturnType<typeof createWorld>;
 
 /** Use with `using`. `defaults` apply to each run, and `prefix` starts the name of the root. */
@@ -70,7 +84,7 @@ export function createWorld(
 
   /** Starts any program in this world, with every stream piped. */
   function spawn([program, ...args]: string[], options: RunOptions = {}): Deno.ChildProcess {
-    return new Deno.Command(program, {
+    const command = new Deno.Command(program, {
       args,
       cwd: options.cwd ?? project,
       env: { ...env, ...options.env },
@@ -78,7 +92,8 @@ export function createWorld(
       stdin: "piped",
       stdout: "piped",
       stderr: "piped",
-    }).spawn();
+    });
+    return spawnWhenFree(command);
   }
 
   function spawnHookkit(args: string[], options: RunOptions = {}): Deno.ChildProcess {
