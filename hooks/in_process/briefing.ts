@@ -1,6 +1,7 @@
 import type { Config } from "../../lib/config/config.ts";
 import type { Action } from "../../lib/event.ts";
-import type { Session } from "../state/records.ts";
+import { asFields, type Fields, isFields } from "../../lib/json.ts";
+import { SESSION, type Session } from "../state/records.ts";
 
 /** The executable's answer to an in-process adapter: what to do now, and how to go on alone. */
 export interface Briefing {
@@ -10,4 +11,16 @@ export interface Briefing {
   attended: boolean;
   feedback: boolean;
   stateFolder: string;
+}
+
+/** Throws if the executable could not do its part. */
+export function readBriefing(output: string): Briefing {
+  const reply = asFields(JSON.parse(output));
+  if (!isBriefing(reply)) throw new Error("the executable could not brief it");
+  return reply;
+}
+
+function isBriefing(reply: Fields): reply is Fields & Briefing {
+  return SESSION.isWhole(asFields(reply.session)) && Array.isArray(reply.actions) &&
+    isFields(reply.config) && typeof reply.stateFolder === "string";
 }

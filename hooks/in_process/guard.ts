@@ -1,0 +1,178 @@
+import { type Budget, countingBudgets } from "../../lib/budget/budget.ts";
+import type { BudgetContext } from "../../lib/budget/case.ts";
+import { standingsOf } from "../../lib/budget/decide_budget.ts";
+import { type Ledger, recordSpend, type Spend, withAgent } from "../../lib/budget/ledger.ts";
+import { type Share, shareOf, type Standing, tightest } from "../../lib/budget/standing.ts";
+import { decide, decideResults } from "../../lib/decide.ts";
+import type { Action, Event } from "../../lib/event.ts";
+import type { Gate } from "../../lib/features.ts";
+import { triggersAny } from "../../lib/sentinels/rules.ts";
+import {
+  ACCOUNT,
+  type Account,
+  BUDGETS,
+  decodeRecord,
+  encodeRecord,
+  type Kind,
+  placeOf,
+  SESSION,
+  type StoredBudget,
+} from "../state/records.ts";
+import { type Briefing, readBriefing } from "./briefing.ts";
+
+/** What a host lends to the guard. */
+export interface Port {
+  read(path: string): Promise<string>;
+  write(path: string, text: string): Promise<void>;
+  /**
+   * Runs `hookkit hook` with `HOOKKIT_METERING` set, and gives its output. The payload is the
+   * event's own, or without `withEvent` one that only names the session.
+   */
+  ask(metering: string, withEvent: boolean): Promise<string>;
+}
+
+/** Events that come once a turn. The executable takes them, and rereads the configuration. */
+const RARE: Event["kind"][] = ["prompt", "command", "stop"];
+
+/**
+ * Guards one session from inside its host. It keeps the session's account, the only file that it
+ * writes, and asks the executable for whatever changes shared state. Any method may throw; the
+ * guard is then of no further use.
+ */
+export class Guard {
+  #briefing?: Briefing;
+  #account?: Account;
+  #stored: StoredBudget[] = [];
+  /** Other sessions' ledgers, as last read whole. */
+  #peers = new Map<string, Ledger>();
+  #turn: Promise<Action[]> = Promise.resolve([]);
+  #saved: Promise<void> = Promise.resolve();
+  #isSaveQueued = false;
+  #saveFault?: { error: unknown };
+
+  constructor(private can: Gate, private gatesRequests: boolean) {}
+
+  /** The session that it guards, once it has been briefed. */
+  get session(): string | undefined {
+    return this.#account && this.#briefing?.session.id;
+  }
+
+  /** Decides on events, one call at a time. With none, it only catches up with the session. */
+  handle(port: Port, session: string, events: Event[]): Promise<Action[]> {
+    return this.#turn = this.#turn.then(async () => {
+      if (this.#saveFault) throw this.#saveFault.error;
+      const mustAsk = session !== this.session || await this.#needsExecutable(port, events);
+      const asked = mustAsk ? await this.#ask(port, events.length > 0) : [];
+      if (events.length > 0 && events.every(({ kind }) => kind === "tool")) return asked;
+      // The step before a request has only just read them.
+      if (events[0]?.kind !== "request") await this.#readBudgets(port);
+
+      const { config } = this.#briefing!;
+      const state = { ledger: this.#account!.ledger };
+      const { actions, ledger } = decide(events, state, { ...this.#context(), config });
+      this.#keep(port, ledger!, events[0]?.kind !== "request");
+      return [...actions, ...asked];
+    });
+  }
+
+  /** Counts a request that has been answered. */
+  record(port: Port, spend: Omit<Spend, "at">): void {
+    const { budgets, settings, now } = this.#context();
+    const spends = [{ ...spend, at: now, metered: true }];
+    this.#keep(port, recordSpend(this.#account!.ledger, spends, budgets, settings.weights));
+  }
+
+  /** Says what a stopped worker was to do, so that the lead can be told. */
+  nameTask(port: Port, agent: string, task: string): void {
+    this.#keep(port, withAgent(this.#account!.ledger, agent, { task }));
+  }
+
+  /** How the deciding budget stands, if there is one. */
+  standing(): Standing | undefined {
+    return tightest(standingsOf(this.#account!.ledger, this.#context()));
+  }
+
+  /** Waits until all that was counted is on disk. */
+  async flush(): Promise<void> {
+    await this.#saved;
+    if (this.#saveFault) throw this.#saveFault.error;
+  }
+
+  async #needsExecutable(port: Port, events: Event[]): Promise<boolean> {
+    const { config, session } = this.#briefing!;
+    if (events.some(({ kind }) => RARE.includes(kind))) return true;
+    // Only the executable can save an original for its owner alone.
+    if (decideResults(events, config, this.can).length > 0) return true;
+    const mayRearm = session.sentinels.waitingFor === "work" && events[0]?.kind === "step";
+    if (!mayRearm && !events.some((event) => triggersAny(config.sentinels, event))) return false;
+    const sentinels = (await this.#read(port, SESSION, session.id))?.sentinels;
+    const after = decide(events, { sentinels }, { ...this.#context(), config }).sentinels;
+    return sentinels === undefined || JSON.stringify(after) !== JSON.stringify(sentinels);
+  }
+
+  async #ask(port: Port, withEvent: boolean): Promise<Action[]> {
+    await this.flush();
+    const briefing = readBriefing(await port.ask(this.#account?.id ?? "", withEvent));
+    this.#briefing = briefing;
+    if (briefing.session.account !== this.#account?.id) {
+      this.#account = await this.#read(port, ACCOUNT, briefing.session.account);
+      if (this.#account === undefined) throw new Error("the session's account is damaged");
+    }
+    return briefing.actions;
+  }
+
+  async #read<T>(port: Port, kind: Kind<T>, id = ""): Promise<T | undefined> {
+    return decodeRecord(kind, await port.read(`${this.#briefing!.stateFolder}/${kind.path(id)}`));
+  }
+
+  async #readBudgets(port: Port): Promise<void> {
+    this.#stored = (await this.#read(port, BUDGETS))?.budgets ?? this.#stored;
+    const own = this.#account!.id;
+    const started = this.#startedAmong(this.#counting());
+    if (started.some(({ members }) => members[own] !== null)) await this.#ask(port, false);
+    const running = started.flatMap(({ members }) =>
+      Object.keys(members).filter((id) => id !== own && members[id] === null)
+    );
+    await Promise.all([...new Set(running)].map(async (id) => {
+      const account = await this.#read(port, ACCOUNT, id);
+      if (account) this.#peers.set(id, account.ledger);
+    }));
+  }
+
+  #counting(): Budget[] {
+    const { session, config } = this.#briefing!;
+    return countingBudgets(this.#stored, placeOf(session), config.budget, Date.now());
+  }
+
+  #startedAmong(budgets: Budget[]): StoredBudget[] {
+    return this.#stored.filter((budget) => budgets.includes(budget));
+  }
+
+  #context(): BudgetContext {
+    const { config, attended, feedback } = this.#briefing!;
+    const [now, budgets] = [Date.now(), this.#counting()];
+    const peers: Record<string, Share[]> = {};
+    for (const { id, members } of this.#startedAmong(budgets)) {
+      peers[id] = Object.entries(members).flatMap(([member, final]) => {
+        const ledger = this.#peers.get(member);
+        return member === this.#account!.id
+          ? []
+          : final ?? (ledger ? shareOf(ledger, id, now) : []);
+      });
+    }
+    const { can, gatesRequests } = this;
+    return { now, budgets, peers, settings: config.budget, can, attended, feedback, gatesRequests };
+  }
+
+  /** The agent does not wait for the write, and changes that come meanwhile share the next one. */
+  #keep(port: Port, ledger: Ledger, save = true): void {
+    this.#account!.ledger = ledger;
+    if (!save || this.#isSaveQueued) return;
+    this.#isSaveQueued = true;
+    this.#saved = this.#saved.then(() => {
+      this.#isSaveQueued = false;
+      const path = `${this.#briefing!.stateFolder}/${ACCOUNT.path(this.#account!.id)}`;
+      return port.write(path, encodeRecord(this.#account!));
+    }).catch((error) => void (this.#saveFault = { error }));
+  }
+}

@@ -1,0 +1,126 @@
+// How closely a budget holds a fan-out, and whether the reports survive.
+import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { NEWEST, runClaude } from "../rig/claude.ts";
+import { fanOut, type FanOutOptions } from "../rig/fan_out.ts";
+import { startModel } from "../rig/model.ts";
+import { createWorld } from "../rig/world.ts";
+import { assertRanCleanly, install, type Route, SETUPS } from "./routes.ts";
+
+const times = (text: string, part: string) => text.split(part).length - 1;
+
+async function run(version: string, route: Route, ceiling: number, options: FanOutOptions) {
+  using world = createWorld();
+  const fan = fanOut(options);
+  await using model = startModel(fan.script);
+  await install(world, route, version);
+  await world.ok(["budget", "start", String(ceiling)]);
+  const outcome = await runClaude(world, model, "Fan out.", { version });
+  const status = await world.json(["budget", "status", "--json"]);
+
+  assertEquals(outcome.hookErrors, []);
+  assertRanCleanly(world, route);
+  assertEquals(status.usage, model.totals());
+  const usage = await world.json(["usage", `${world.home}/.claude/projects`, "--json"]);
+  assertEquals(usage, model.totals());
+  /** All that an agent had read by its last request. */
+  const readBy = (agent: string) => model.turns(agent).at(-1).text;
+  return { ...fan, model, outcome, status, readBy, ratio: status.spent / ceiling };
+}
+
+function assertWithin(ratio: number, least: number, most: number) {
+  console.log(`spend ÷ ceiling: ${ratio.toFixed(2)}`);
+  assert(least <= ratio && ratio <= most, `${ratio} is not within ${least} to ${most}`);
+}
+
+for (const { version, route } of SETUPS) {
+  for (const via of ["foreground", "workflow"] as const) {
+    Deno.test(`${version}, ${route}: a ${via} fan-out is counted exactly, in silence`, async () => {
+      const fan = await run(version, route, 20e6, { via, workers: 3, requests: 3 });
+      assertEquals(fan.reported().length, 3);
+      assertEquals(fan.model.requests.filter(({ text }) => text.includes("[hookkit]")), []);
+      const workers = fan.status.agents.filter(({ id }) => id !== "lead");
+      assertEquals(workers.map(({ total }) => total), [17_250, 17_250, 17_250]);
+      assert(workers.every(({ type, model, running }) => type && model && !running));
+    });
+  }
+}
+
+const staggered = (worker: number) => 40 * worker;
+
+for (const version of ["2.1.161", "2.1.163", NEWEST]) {
+  for (const via of ["foreground", "background"] as const) {
+    Deno.test(`${version}, command hooks: 12 ${via} workers are told once and report`, async () => {
+      const fan = await run(version, "command hooks", 600_000, { via, delayMs: staggered });
+      assertWithin(fan.ratio, 0.65, 1.15);
+      assertEquals(fan.reported(), fan.started());
+      assertEquals(times(fan.readBy("lead"), "Wind down:"), 1);
+      for (const worker of fan.started()) assertEquals(times(fan.readBy(worker), "Hand in now"), 1);
+      assertEquals(fan.outcome.systemMessages.length, 1);
+      assert(!fan.readBy("lead").includes("Repeat your report"));
+    });
+  }
+
+  Deno.test(`${version}, command hooks: workers who ignore the note are stopped`, async () => {
+    const fan = await run(version, "command hooks", 600_000, { onNote: "ignore" });
+    assertWithin(fan.ratio, 0.65, 1.15);
+  });
+
+  Deno.test(`${version}, command hooks: a late workflow worker costs one request`, async () => {
+    const options = { via: "workflow", workers: 16, requests: 3, growth: 0, onNote: "ignore" };
+    const { model, started } = await run(version, "command hooks", 85_000, options);
+    const late = started().filter((name) => model.requests.indexOf(model.turns(name)[0]) >= 20);
+    assert(late.length >= 5);
+    for (const name of late) assertEquals(model.turns(name).length, 1);
+  });
+}
+
+for (
+  const [version, route] of [["2.1.161", "command hooks"], ["2.1.163", "command hooks"], [
+    NEWEST,
+    "in process",
+  ]]
+) {
+  const isAsked = version !== "2.1.161";
+  Deno.test(`${version}: opt-in feedback ${isAsked ? "adds its line once" : "is silent"}`, async () => {
+    using world = createWorld();
+    world.write(".hookkit.jsonc", { budget: { tokens: "1m", windDownAt: 0.001 } });
+    const fan = fanOut({ workers: 2, requests: 3, firstTokens: 300, growth: 0, onNote: "ignore" });
+    await using model = startModel(fan.script);
+    await install(world, route, version);
+    const env = { HOOKKIT_SUBAGENT_FEEDBACK: "1" };
+    assertEquals((await runClaude(world, model, "Fan out.", { version, env })).hookErrors, []);
+    assertEquals(fan.reported(), ["w1", "w2"]);
+    for (const name of fan.started()) assertEquals(model.turns(name).length, isAsked ? 4 : 3);
+    assertEquals(times(model.turns().at(-1).text, "Token budget: "), isAsked ? 2 : 0);
+  });
+}
+
+const IN_PROCESS_RUNS = [
+  [85_000, 0.7, { via: "workflow", workers: 40, requests: 3, growth: 0 }],
+  [1_000_000, 0.85, { via: "workflow", workers: 40, requests: 9 }],
+  [600_000, 0.65, { via: "background", workers: 12, requests: 9, delayMs: staggered }],
+];
+
+for (const version of ["2.1.287", NEWEST]) {
+  for (const [ceiling, least, options] of IN_PROCESS_RUNS) {
+    const title =
+      `${version}, in process: ${options.workers} ${options.via} workers under ${ceiling}`;
+    Deno.test(`${title} all report`, async () => {
+      const fan = await run(version, "in process", ceiling, options);
+      assertWithin(fan.ratio, least, 1);
+      assertEquals(fan.reported(), fan.started());
+      assertEquals(times(fan.readBy("lead"), "Wind down:"), 1);
+      const turnedAway = options.workers - fan.started().length;
+      if (turnedAway === 0) return;
+      assertStringIncludes(fan.readBy("lead"), "This task was not done");
+      const [note] = fan.readBy("lead").match(/Tasks not done.*/);
+      assertStringIncludes(note, `(${turnedAway})`);
+      assertStringIncludes(note, `[worker:w${options.workers}]`);
+    });
+
+    Deno.test(`${title} are stopped if they ignore the note`, async () => {
+      const fan = await run(version, "in process", ceiling, { ...options, onNote: "ignore" });
+      assertWithin(fan.ratio, 0.65, 1);
+    });
+  }
+}
