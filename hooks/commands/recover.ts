@@ -1,4 +1,3 @@
-import type { Fields } from "../../lib/json.ts";
 import { resolvePath } from "../../lib/paths.ts";
 import { printable } from "../../lib/printable.ts";
 import { formatCount, parseCount } from "../../lib/quantity.ts";
@@ -7,7 +6,7 @@ import { DEFAULT_LIMITS, limitOf } from "../../lib/truncate/limit.ts";
 import { parseValue, readArguments, UsageError } from "../cli/arguments.ts";
 import { replaceFile, unlessMissing } from "../files.ts";
 import { recoverClaude } from "../hosts/claude/recover.ts";
-import { appendRows } from "../recover/rows.ts";
+import { appendRows, type Rows } from "../recover/rows.ts";
 import { recoverTree } from "../recover/tree.ts";
 
 export const help = `Revives a session that oversized tool results have made too long to send.
@@ -33,7 +32,7 @@ function parseWindow(text: string): number {
 }
 
 /** An append could be torn by a kill, so even a branch is added to a copy that is then renamed. */
-function write(path: string, rows: Iterable<Fields>, source: string, sizeWhenRead: number): void {
+function write(path: string, rows: Rows, source: string, sizeWhenRead: number): void {
   replaceFile(path, (temporary) => {
     if (path === source) Deno.copyFileSync(source, temporary);
     appendRows(temporary, rows);
@@ -74,7 +73,7 @@ export async function run(args: string[]): Promise<number> {
   const madeBefore = path !== source && unlessMissing(() => Deno.statSync(path)) !== undefined;
   const changed = rows !== undefined && !madeBefore && !switches["dry-run"];
   if (changed) write(path, rows, source, stat.size);
-  else for (const _row of rows ?? []); // Reading the rows is what counts them.
+  else rows?.(() => {}); // Reading the rows is what counts them.
 
   const summary = describe(counts, path);
   if (switches.json) console.log(JSON.stringify({ changed, path, sessionId, ...counts }));

@@ -1,22 +1,27 @@
-import { asText, type Fields } from "../../lib/json.ts";
-import { brancherFor, outlineOf } from "../../lib/recover/tree.ts";
+import { asCount, asText } from "../../lib/json.ts";
+import { brancherFor, type Outline, outlineOf } from "../../lib/recover/tree.ts";
 import type { LimitOptions } from "../../lib/truncate/limit.ts";
-import { type Recovery, rowsOf } from "./rows.ts";
+import { scanRows } from "../transcripts/scan.ts";
+import { eachRow, type Recovery } from "./rows.ts";
 
 /** Plans a new branch of a pi or OpenClaw session; `undefined` for a file of another kind. */
 export function recoverTree(path: string, options: LimitOptions): Recovery | undefined {
-  const [header] = rowsOf(path);
-  const sessionId = asText(header?.id);
-  // The first version of the format had no tree.
-  if (header?.type !== "session" || !(Number(header.version) >= 2) || !sessionId) return undefined;
+  let sessionId: string | undefined;
+  scanRows(path, 0, /"type":\s*"session"/, ({ type, version, id }) => {
+    // The first version of the format had no tree.
+    if (type === "session" && asCount(version) >= 2) sessionId ??= asText(id);
+  });
+  if (sessionId === undefined) return undefined;
 
-  const outlines = Array.from(rowsOf(path), (row) => outlineOf(row, options));
+  const outlines: Outline[] = [];
+  eachRow(path, (row) => outlines.push(outlineOf(row, options)));
   const brancher = brancherFor(outlines, options);
   if (brancher === undefined) return { path, sessionId };
-  const { copy, counts } = brancher;
-  function* rows(): Generator<Fields> {
-    let index = 0;
-    for (const row of rowsOf(path)) yield* copy(row, index++);
-  }
-  return { path, sessionId, rows: rows(), counts, next: "Open the session again to go on." };
+  return {
+    path,
+    sessionId,
+    rows: (add) => eachRow(path, (row, index) => brancher.copy(row, index).forEach(add)),
+    counts: brancher.counts,
+    next: "Open the session again to go on.",
+  };
 }

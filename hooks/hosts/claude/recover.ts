@@ -3,7 +3,7 @@ import { parentOf } from "../../../lib/paths.ts";
 import { type Fitter, fitterFor, weigh, type Weight } from "../../../lib/recover/fit.ts";
 import type { LimitOptions } from "../../../lib/truncate/limit.ts";
 import { jsonLength, truncateValue } from "../../../lib/truncate/value.ts";
-import { type Recovery, rowsOf } from "../../recover/rows.ts";
+import { eachRow, type Recovery, type Rows } from "../../recover/rows.ts";
 
 function isResult(block: unknown): block is Fields {
   return asFields(block).type === "tool_result";
@@ -21,15 +21,15 @@ function survey(path: string, options: LimitOptions) {
   const indexOf = new Map<unknown, number>();
   let firstSent = 0;
   let lastMessage: Fields | undefined;
-  for (const row of rowsOf(path)) {
+  eachRow(path, (row, index) => {
     if (row.subtype === "compact_boundary") {
       const { headUuid } = asFields(asFields(row.compactMetadata).preservedSegment);
-      firstSent = indexOf.get(headUuid) ?? weights.length;
+      firstSent = indexOf.get(headUuid) ?? index;
     }
-    if (asText(row.uuid)) indexOf.set(row.uuid, weights.length);
+    if (asText(row.uuid)) indexOf.set(row.uuid, index);
     if (row.message !== undefined && asText(row.uuid) && !row.isSidechain) lastMessage = row;
     weights.push(weighRow(row, options));
-  }
+  });
   return { weights, firstSent, lastMessage };
 }
 
@@ -60,23 +60,21 @@ export async function recoverClaude(
   const { weights, firstSent, lastMessage } = survey(path, options);
   const oldId = asText(lastMessage?.sessionId);
   if (lastMessage === undefined || oldId === undefined) return undefined;
-  const sent = new Set(weights.slice(firstSent));
-  const fitter = fitterFor([...sent], options);
-  if (![...sent].some(fitter.needsCut)) return { path, sessionId: oldId };
+  const sent = weights.slice(firstSent);
+  const fitter = fitterFor(sent, options);
+  const toCut = new Set(sent.filter(fitter.needsCut));
+  if (toCut.size === 0) return { path, sessionId: oldId };
 
   const sessionId = await uuidFor(oldId, lastMessage.uuid, options);
-  function* rows(): Generator<Fields> {
-    let index = 0;
-    for (const row of rowsOf(path)) {
-      const weight = weights[index++];
-      const copy = sent.has(weight) && fitter.needsCut(weight) ? shorten(row, fitter) : row;
-      yield "sessionId" in row ? { ...copy, sessionId } : copy;
-    }
-  }
+  const rows: Rows = (add) =>
+    eachRow(path, (row, index) => {
+      const copy = toCut.has(weights[index]) ? shorten(row, fitter) : row;
+      add("sessionId" in row ? { ...copy, sessionId } : copy);
+    });
   return {
     path: `${parentOf(path)}/${sessionId}.jsonl`,
     sessionId,
-    rows: rows(),
+    rows,
     counts: fitter.counts,
     next: `To go on, run this in the session's project folder:\n  claude --resume ${sessionId}`,
   };
