@@ -87,5 +87,25 @@ Deno.test("doctor reports the version that ran, its route, and the one on PATH",
   const report = await world.ok(["doctor"]);
   assertStringIncludes(report, `Claude Code ${NEWEST} is on PATH`);
   assertStringIncludes(report, "version 2.1.161, through command hooks");
-  assertStringIncludes(report, "No faults");
+  await runClaude(world, model, "Hello");
+  const later = await world.ok(["doctor"]);
+  assertStringIncludes(later, `version ${NEWEST}, in process`);
+  assertStringIncludes(later, "No faults");
 });
+
+for (const version of VERSIONS) {
+  Deno.test(`Claude Code ${version} starts with the plugin and reports no error`, async () => {
+    using world = createWorld();
+    await world.ok(["install"]);
+    await using model = startModel(() => {});
+    const args = ["--debug-file", `${world.root}/debug`];
+    const { events, hookErrors, stderr } = await runClaude(world, model, "Hello", {
+      version,
+      args,
+    });
+    const init = events.find(({ subtype }) => subtype === "init");
+    const logged = world.read("../debug").match(/\[(ERROR|WARN)\].*hookkit[@/:].*/g);
+    assertEquals([hookErrors, stderr, init.plugin_errors, logged], [[], "", undefined, null]);
+    assertEquals(init.plugins.filter(({ name }) => name === "hookkit").length, 1);
+  });
+}

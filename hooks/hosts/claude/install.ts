@@ -64,12 +64,7 @@ function settingsFile(scope: Scope): string {
 /** None for a project: a plugin in the user's folder would act in every project. */
 function plugin({ scope, executable }: Target): Plugin | undefined {
   if (scope !== "user") return undefined;
-  let source: string;
-  try {
-    source = pluginSource("claude");
-  } catch {
-    return undefined; // This build has no module.
-  }
+  const source = pluginSource("claude");
   const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
   return {
     folder: `${userFolder()}/skills/hookkit`,
