@@ -15,6 +15,17 @@ export function readText(path: string): string | undefined {
   return unlessMissing(() => new TextDecoder().decode(Deno.readFileSync(path)));
 }
 
+/** The text of at most the first `bytes` of a file; none when it is not there. */
+export function readStart(path: string, bytes: number): string {
+  const file = unlessMissing(() => Deno.openSync(path));
+  try {
+    const buffer = new Uint8Array(bytes);
+    return new TextDecoder().decode(buffer.subarray(0, file?.readSync(buffer) ?? 0));
+  } finally {
+    file?.close();
+  }
+}
+
 /** The entries of a folder; none when it is not there. */
 export function listFolder(path: string): Deno.DirEntry[] {
   return unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];

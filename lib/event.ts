@@ -45,12 +45,20 @@ export type Event =
     | { kind: "prompt"; human: boolean }
     /** A person ran a slash command. */
     | { kind: "command"; name: string }
-    /** The agent asks to start a worker or a workflow. A background one wakes it when done. */
-    | { kind: "dispatch"; of: "worker" | "workflow"; background: boolean }
+    /**
+     * The agent asks to start a worker or a workflow, or to give an existing worker more to do.
+     * A background one wakes it when done.
+     */
+    | { kind: "dispatch"; of: "worker" | "workflow" | "follow-up"; background: boolean }
     | { kind: "worker-start"; type: string }
     | { kind: "tool"; call: ToolCall; output?: ToolOutput }
-    /** The agent's tools have returned, and it will ask the model again. */
-    | { kind: "step" }
+    /**
+     * The agent's tools have returned, and it will ask the model again. A host that raises this for
+     * each tool names the `response` that called them.
+     */
+    | { kind: "step"; response?: string }
+    /** The lead has its workers' results, from a host that does not report each one's end. */
+    | { kind: "workers-done" }
     /** A model request is about to be sent. Only a host in process can raise this. */
     | { kind: "request" }
     /** `continued`: a hook has already made the agent go on after it stopped. */

@@ -67,7 +67,7 @@ async function decideUnderLock(request: Request): Promise<Briefing> {
   const meter = await openMeter({ call, host, session, config, now, metering });
   const { account, budgets, peers } = meter;
   const feedback = variable("HOOKKIT_SUBAGENT_FEEDBACK") === "1";
-  const { attended } = call;
+  const { attended = true } = session;
   const { actions, ledger, sentinels } = decide(
     call.events,
     { ledger: account?.ledger, sentinels: session.sentinels },

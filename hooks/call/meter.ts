@@ -9,7 +9,7 @@ import { openAccount, saveAccount } from "../state/accounts.ts";
 import { loadBudgets, saveBudgets } from "../state/budgets.ts";
 import { type Account, placeOf, type Session, type StoredBudget } from "../state/records.ts";
 import { wasWarned } from "../state/warnings.ts";
-import { catchUp, follow } from "../transcripts/catch_up.ts";
+import { catchUp, follow, followWorker } from "../transcripts/catch_up.ts";
 
 const UNCOUNTED = "This session writes no transcript, so its token budget cannot be counted and " +
   "does not hold. Run it with session persistence on.";
@@ -53,6 +53,7 @@ export async function openMeter(request: MeterRequest): Promise<Meter> {
 
   function count(account: Account): void {
     if (call.transcript) follow(account, call.transcript, host.transcripts);
+    if (call.worker) followWorker(account, call.worker);
     const sweep = has("stop", "session-end") || metering !== undefined;
     const { weights } = config.budget;
     catchUp(account, { format: host.transcripts, budgets, weights, now, sweep });

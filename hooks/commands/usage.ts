@@ -4,13 +4,14 @@ import { formatCount } from "../../lib/quantity.ts";
 import { readArguments, UsageError } from "../cli/arguments.ts";
 import { USAGE_HEADING, usageCells } from "../budget/render.ts";
 import { table } from "../cli/table.ts";
-import { listFolder, unlessMissing, writeAll } from "../files.ts";
+import { listFolder, readStart, unlessMissing, writeAll } from "../files.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
-import { loadHost } from "../hosts/mod.ts";
+import { HOST_NAMES, loadHost } from "../hosts/mod.ts";
 import { scanRequests } from "../transcripts/requests.ts";
 
 export const help = `Totals the tokens in transcript files or folders, subagents included.
-Each request counts once, however many rows or files repeat it.
+Each request counts once, however many rows or files repeat it. The agent that wrote a file is
+told from its first row.
 
 Usage: hookkit usage PATH... [--json]
 
@@ -18,18 +19,19 @@ Example:
   hookkit usage ~/.claude/projects`;
 
 const PROGRESS_EVERY_MS = 250;
+const SIGNATURE_BYTES = 512;
 
 export async function run(args: string[]): Promise<number> {
   const { words, switches } = readArguments(args, { words: Infinity, switches: ["json"] });
   if (words.length === 0) throw new UsageError("give a transcript file or folder");
-  const format = (await loadHost("claude")).transcripts;
-  const files = [...new Set(words.flatMap((path) => transcriptsAt(path, format)))];
+  const formatOf = await formatDetector();
+  const files = [...new Set(words.flatMap((path) => transcriptsAt(path, formatOf)))];
 
   const counted = new Map();
   const progress = progressLine();
   let usage = NO_USAGE;
   for (const [index, file] of files.entries()) {
-    const { damaged } = scanRequests(file, 0, format, counted, (request) => {
+    const { damaged } = scanRequests(file, { offset: 0 }, formatOf(file), counted, (request) => {
       if (!request.estimated) usage = addUsage(usage, request.usage);
       progress.show(() =>
         `file ${index + 1} of ${files.length}, ${formatCount(costOf(usage))} tokens`
@@ -47,6 +49,23 @@ export async function run(args: string[]): Promise<number> {
   return 0;
 }
 
+type FormatOf = (file: string) => TranscriptFormat;
+
+async function formatDetector(): Promise<FormatOf> {
+  const formats = (await Promise.all(HOST_NAMES.map(loadHost))).map((host) => host.transcripts);
+  const { transcripts: unsigned } = await loadHost("claude");
+  return (file) => {
+    const start = readStart(file, SIGNATURE_BYTES);
+    return formats.find(({ signature }) => signature?.test(start)) ?? unsigned;
+  };
+}
+
+function workersOf(transcript: string, format: TranscriptFormat): string[] {
+  const folder = format.workersFolder?.(transcript);
+  if (folder !== undefined) return transcriptsBelow(folder);
+  return format.searchWorkers?.(transcript).map(({ path }) => path) ?? [];
+}
+
 function transcriptsBelow(folder: string): string[] {
   return listFolder(folder).flatMap(({ name, isDirectory }) => {
     const path = `${folder}/${name}`;
@@ -54,12 +73,12 @@ function transcriptsBelow(folder: string): string[] {
   });
 }
 
-function transcriptsAt(path: string, format: TranscriptFormat): string[] {
+function transcriptsAt(path: string, formatOf: FormatOf): string[] {
   const found = unlessMissing(() => Deno.statSync(path));
   if (found === undefined) {
     throw new Error(`Cannot read ${JSON.stringify(path)}: it does not exist`);
   }
-  if (!found.isDirectory) return [path, ...transcriptsBelow(format.workersFolder(path))];
+  if (!found.isDirectory) return [path, ...workersOf(path, formatOf(path))];
   const files = transcriptsBelow(path);
   if (files.length === 0) {
     throw new Error(`Cannot total ${JSON.stringify(path)}: it has no .jsonl file`);

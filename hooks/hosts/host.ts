@@ -5,6 +5,12 @@ import type { Fields } from "../../lib/json.ts";
 /** Looks up an environment variable. */
 export type Environment = (name: string) => string | undefined;
 
+/** A worker's transcript. */
+export interface WorkerFile {
+  agent: string;
+  path: string;
+}
+
 /** One hook call, in no host's dialect. */
 export interface Call {
   session: string;
@@ -12,9 +18,11 @@ export interface Call {
   project: string;
   /** The lead's transcript. */
   transcript?: string;
+  /** A worker's transcript, where the payload names one. */
+  worker?: WorkerFile;
   events: Event[];
-  /** A person is at the keyboard. */
-  attended: boolean;
+  /** A person is at the keyboard. Left out, the session's last answer stands, or else true. */
+  attended?: boolean;
   /** The id of the host's process, where it gives one. */
   process?: string;
 }
@@ -31,13 +39,18 @@ export interface RecordedRequest {
 
 /** How a host records what it spends, in files of one JSON row a line. */
 export interface TranscriptFormat {
+  /** Matches the beginning of this host's files and no other's. Claude Code's have none. */
+  signature?: RegExp;
   /** Occurs in every row that `request` can use, so that the others need not be parsed. */
   marker: RegExp;
-  request(row: Fields): RecordedRequest | undefined;
-  /** The folder below which a lead's workers write. */
-  workersFolder(transcript: string): string;
+  /** `notes` is the format's own, for what it must remember of the file's earlier rows. */
+  request(row: Fields, notes: Fields): RecordedRequest | undefined;
+  /** The folder below which a lead's workers write, if they have one to themselves. */
+  workersFolder?(transcript: string): string | undefined;
   /** The worker that a file there belongs to, if it is a transcript. */
-  workerOf(fileName: string): string | undefined;
+  workerOf?(fileName: string): string | undefined;
+  /** Looks for workers that have no such folder. Too slow to do at each hook call. */
+  searchWorkers?(transcript: string): WorkerFile[];
 }
 
 /** What a folder under `hosts/` exports from its `mod.ts`. Adapters only translate. */

@@ -26,6 +26,8 @@ export interface Session {
   runBudget?: string;
   /** What its latest prompt showed, for `doctor`. */
   seen?: { at: number; version?: string; inProcess: boolean };
+  /** Whether a person is at the keyboard, as the host last showed. */
+  attended?: boolean;
   sentinels: Sentinels;
 }
 
@@ -35,6 +37,8 @@ export interface Cursor {
   agent: string;
   offset: number;
   settled?: boolean;
+  /** What the transcript's format remembers of the rows up to `offset`. */
+  notes?: Fields;
 }
 
 /** A folder of transcripts. One that is searched for workers has its last change in `listed`. */

@@ -42,7 +42,11 @@ export function sessionOf(call: Call, host: HostName, now: number): Session {
   const session = { ...known ?? newSession(call.session), host };
   const start = call.events.find((event) => event.kind === "session-start");
   if (start || !known) linkToPrevious(session, call, start?.origin, now);
+  if (start || !known || call.events.some(({ kind }) => kind === "prompt")) {
+    writeRecord(PROCESS, processOf(session, call), { session: session.id });
+  }
   session.transcript = call.transcript ?? session.transcript;
+  session.attended = call.attended ?? session.attended;
 
   // The agent may move to a subfolder or a worktree, and stays under the same rules.
   if (start || session.project === "") {
@@ -53,6 +57,10 @@ export function sessionOf(call: Call, host: HostName, now: number): Session {
   return session;
 }
 
+function processOf({ host }: Session, call: Call): string {
+  return `${host}-${call.process ?? Deno.ppid}`;
+}
+
 /** /clear and a fork each give a new id in the same process. */
 function linkToPrevious(
   session: Session,
@@ -60,8 +68,7 @@ function linkToPrevious(
   origin: string | undefined,
   now: number,
 ): void {
-  const process = `${session.host}-${call.process ?? Deno.ppid}`;
-  const record = readRecord(PROCESS, process);
+  const record = readRecord(PROCESS, processOf(session, call));
   const previous = typeof record === "object" ? findSession(record.session) : undefined;
   if (origin === "clear" && previous) {
     session.account = previous.account;
@@ -72,7 +79,6 @@ function linkToPrevious(
     call.events.some(({ kind }) => kind === "prompt") &&
     unlessMissing(() => Deno.statSync(call.transcript ?? ".")) === undefined;
   if (origin === "fork" || unannounced) session.forkedAt ??= now;
-  writeRecord(PROCESS, process, { session: session.id });
 }
 
 /** The repository's own folder, if `folder` is a git worktree of it. */

@@ -4,7 +4,7 @@ import { type Agent, recordSpend, type Spend } from "../../lib/budget/ledger.ts"
 import type { Usage } from "../../lib/budget/usage.ts";
 import { LEAD } from "../../lib/event.ts";
 import { listFolder, unlessMissing } from "../files.ts";
-import type { TranscriptFormat } from "../hosts/host.ts";
+import type { TranscriptFormat, WorkerFile } from "../hosts/host.ts";
 import { openCounted } from "../state/counted.ts";
 import { logFault } from "../state/faults.ts";
 import type { Account, Cursor, Source } from "../state/records.ts";
@@ -27,10 +27,16 @@ export interface CatchUp {
 
 /** Has an account follow a lead's transcript and those of its workers. */
 export function follow(account: Account, transcript: string, format: TranscriptFormat): void {
-  const [, folder = ".", name] = /^(?:(.*)[\\/])?(.*)$/s.exec(transcript)!;
-  const { files } = sourceOf(account, folder);
-  if (!files.some((file) => file.name === name)) files.push({ name, agent: LEAD, offset: 0 });
-  sourceOf(account, format.workersFolder(transcript)).listed ??= 0;
+  if (cursorOf(account, transcript, LEAD).offset === 0) {
+    for (const worker of format.searchWorkers?.(transcript) ?? []) followWorker(account, worker);
+  }
+  const folder = format.workersFolder?.(transcript);
+  if (folder !== undefined) sourceOf(account, folder).listed ??= 0;
+}
+
+/** Has an account read a worker's transcript next time, even if the worker had finished. */
+export function followWorker(account: Account, { agent, path }: WorkerFile): void {
+  cursorOf(account, path, agent).settled = undefined;
 }
 
 /** Counts what the transcripts have gained since the last call. */
@@ -43,13 +49,15 @@ export function catchUp(account: Account, options: CatchUp): void {
   function readOn(path: string, cursor: Cursor, agent: Agent | undefined): void {
     const { size, mtime } = Deno.statSync(path);
     if (size !== cursor.offset) {
-      const from = cursor.offset > 0 && endsLineAt(path, cursor.offset) ? cursor.offset : 0;
-      const scan = scanRequests(path, from, format, counted, (request, isNew) => {
+      const goesOn = cursor.offset > 0 && endsLineAt(path, cursor.offset);
+      const { offset, notes = {} } = goesOn ? cursor : { offset: 0, notes: {} };
+      const scan = scanRequests(path, { offset, notes }, format, counted, (request, isNew) => {
         const { at = now, usage, model, estimated } = request;
         const kind = estimated ? "estimate" : isNew ? "turn" : "more";
         if (at >= account.since) spends.push({ agent: cursor.agent, at, usage, model, kind });
       });
       cursor.offset = scan.offset;
+      cursor.notes = Object.keys(notes).length > 0 ? notes : undefined;
       if (scan.damaged > 0) logFault(`${path}: skipped ${scan.damaged} rows that are not JSON`);
     }
     const quietFor = now - (mtime?.getTime() ?? now);
@@ -71,6 +79,13 @@ export function catchUp(account: Account, options: CatchUp): void {
   if (spends.length > 0) account.ledger = recordSpend(account.ledger, spends, budgets, weights);
 }
 
+function cursorOf(account: Account, path: string, agent: string): Cursor {
+  const [, folder = ".", name] = /^(?:(.*)[\\/])?(.*)$/s.exec(path)!;
+  const { files } = sourceOf(account, folder);
+  const known = files.find((file) => file.name === name);
+  return known ?? files[files.push({ name, agent, offset: 0 }) - 1];
+}
+
 function sourceOf(account: Account, folder: string): Source {
   const known = account.sources.find((source) => source.folder === folder);
   return known ?? account.sources[account.sources.push({ folder, files: [] }) - 1];
@@ -82,7 +97,7 @@ function list(account: Account, source: Source, format: TranscriptFormat, now: n
   const known = new Set(source.files.map(({ name }) => name));
   for (const { name, isDirectory } of listFolder(source.folder)) {
     if (isDirectory) sourceOf(account, `${source.folder}/${name}`).listed ??= 0;
-    const agent = isDirectory || known.has(name) ? undefined : format.workerOf(name);
+    const agent = isDirectory || known.has(name) ? undefined : format.workerOf?.(name);
     if (agent !== undefined) source.files.push({ name, agent, offset: 0 });
   }
   source.listed = now - changedAt > SETTLES_MS ? changedAt : 0;

@@ -1,5 +1,6 @@
 import { addUsage, costOf, NO_USAGE, type Usage, usageBeyond } from "../../lib/budget/usage.ts";
 import { hashText } from "../../lib/hash.ts";
+import type { Fields } from "../../lib/json.ts";
 import type { RecordedRequest, TranscriptFormat } from "../hosts/host.ts";
 import { type Scan, scanRows } from "./scan.ts";
 
@@ -15,13 +16,13 @@ export interface Counted {
  */
 export function scanRequests(
   path: string,
-  from: number,
+  { offset, notes = {} }: { offset: number; notes?: Fields },
   format: TranscriptFormat,
   counted: Counted,
   onRequest: (request: RecordedRequest, isNew: boolean) => void,
 ): Scan {
-  return scanRows(path, from, format.marker, (row, line) => {
-    const request = format.request(row);
+  return scanRows(path, offset, format.marker, (row, line) => {
+    const request = format.request(row, notes);
     if (request === undefined) return;
     const key = hashText(request.id ?? line);
     const known = counted.get(key);

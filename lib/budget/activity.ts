@@ -26,6 +26,12 @@ export function busySlots(ledger: Ledger, now: number): number {
   return runningWorkers(ledger, now).length + awaitedWorkers(ledger, now).length;
 }
 
+/** Tells whether the agent has made no request since its last step, and so has read no note. */
+export function repeatsStep(before: Ledger, event: Event): boolean {
+  return event.kind === "step" && event.response !== undefined &&
+    event.response === agentOf(before, event.agent).response;
+}
+
 /** Who is running and what they may send after `event`, supposing that it is allowed. */
 export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger {
   const agent = agentOf(ledger, event.agent);
@@ -50,13 +56,16 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
       return withAgent(ledger, agent.id, { activeAt: now, inFlight: agent.inFlight || 1 });
     case "step": {
       // A transcript can lag by a response, so the last request may still be uncounted.
-      const inFlight = agent.inFlight ? 2 : 1;
+      const inFlight = agent.inFlight && !repeatsStep(ledger, event) ? 2 : 1;
       // A lead that is mid-turn gets finished work with its next request, at no extra wake-up.
       const wakeUps = agent.id === LEAD
         ? Math.min(ledger.wakeUps, busySlots(ledger, now) + 1)
         : ledger.wakeUps;
-      return withAgent({ ...ledger, wakeUps }, agent.id, { activeAt: now, inFlight });
+      const { response } = event;
+      return withAgent({ ...ledger, wakeUps }, agent.id, { activeAt: now, inFlight, response });
     }
+    case "workers-done":
+      return reconcile(ledger, NOTHING);
     case "worker-stop":
       if (!ledger.agents.includes(agent)) return ledger;
       return withAgent(ledger, agent.id, { ...AT_REST, type: agent.type ?? event.type });

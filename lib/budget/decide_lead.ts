@@ -1,10 +1,13 @@
 import { LEAD } from "../event.ts";
+import { repeatsStep } from "./activity.ts";
 import { type BudgetDecision, type Case, rearm, stop } from "./case.ts";
 import { agentOf, withAgent } from "./ledger.ts";
 import { NOTES, reopenedNote, undoneNote } from "./notes.ts";
 
 /** Tells the lead each change of state once, and stops it past the ceiling if `enforce` says so. */
-export function decideLead({ event, ledger, standing, enforce, context }: Case): BudgetDecision {
+export function decideLead(current: Case): BudgetDecision {
+  const { event, before, standing, enforce, context } = current;
+  let { ledger } = current;
   const { told, stopped } = agentOf(ledger, LEAD);
   if (event.kind === "request" && stopped) return stop(ledger, LEAD, stopped);
   if (event.kind !== "step" && event.kind !== "prompt") return { actions: [], ledger };
@@ -15,7 +18,8 @@ export function decideLead({ event, ledger, standing, enforce, context }: Case):
     if (told) notes.push(reopenedNote(standing));
     ledger = rearm(ledger);
   } else if (standing.state === "exhausted" && enforce === "all") {
-    if (told === "last" && event.kind === "step" && context.can("stopAgent")) {
+    const wentOn = told === "last" && event.kind === "step" && !repeatsStep(before, event);
+    if (wentOn && context.can("stopAgent")) {
       return stop(ledger, LEAD, NOTES.leadStopped(standing));
     }
     if (told !== "last") notes.push(NOTES.leadLastRequest(standing));

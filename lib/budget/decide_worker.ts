@@ -1,5 +1,5 @@
 import { LEAD } from "../event.ts";
-import { awaitedWorkers } from "./activity.ts";
+import { awaitedWorkers, repeatsStep } from "./activity.ts";
 import { type BudgetDecision, type Case, passedLimit, rearm, stop } from "./case.ts";
 import { decideSubagentFeedback, renderSubagentFeedback } from "./feedback.ts";
 import { forecaster } from "./forecast.ts";
@@ -50,7 +50,7 @@ function decideNextRequest(current: Case): BudgetDecision {
   const { id, told, stopped, inFlight } = agentOf(before, event.agent);
   const mayStop = enforce !== "advise" && context.can("stopAgent");
   if (stopped && mayStop) return stop(ledger, id, stopped);
-  const allowedAlready = event.kind === "request" && inFlight;
+  const allowedAlready = event.kind === "request" ? inFlight : told && repeatsStep(before, event);
   if (standing.state === "ok" || allowedAlready) return { actions: [], ledger };
 
   // A worker that has not been told has its report in the reserve, so only the ceiling stops it.

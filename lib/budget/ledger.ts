@@ -19,6 +19,8 @@ export interface Agent {
   activeAt?: number;
   /** Requests that it was allowed to send and that are not counted yet. */
   inFlight?: number;
+  /** The response whose tools its latest step followed, if the host names it. */
+  response?: string;
   /** The note it has read: to wind down, or that its next request is its last. */
   told?: "wind-down" | "last";
   /** Why it may send no more requests. */
