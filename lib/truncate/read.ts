@@ -1,6 +1,8 @@
 import { countLineEnds, headOf } from "./boundary.ts";
-import { costOf, type Limit } from "./limit.ts";
+import { costOf, type Limit, MIN_CHARS } from "./limit.ts";
 import { adviceFor, notice } from "./notice.ts";
+
+const HOST_NOTE_CHARS = 400;
 
 /** The room that the host takes to put a number and a tab before a line. */
 function numberCost(line: number): number {
@@ -25,12 +27,14 @@ export interface Page {
   firstLine: number;
   /** How many lines the file has after these. */
   linesAfter: number;
+  /** The host adds a note of its own, which names the offset after these lines. */
+  notedByHost?: boolean;
 }
 
 /** Cuts the lines of a file that the host will number, or gives `undefined` if they fit. */
 export function cutRead(
   text: string,
-  { firstLine, linesAfter }: Page,
+  { firstLine, linesAfter, notedByHost }: Page,
   limit: Limit,
   savedAt?: string,
 ): string | undefined {
@@ -41,10 +45,12 @@ export function cutRead(
   const whole = { ...limit, room: limit.room - (text.endsWith("\n") ? numberCost(pastLast) : 0) };
   if (fitLines(text, firstLine, whole).end === length) return undefined;
 
-  // Asks for more lines than will fit, since a read that fits has no notice to lead further.
+  if (notedByHost) limit = { ...limit, room: Math.max(MIN_CHARS, limit.room - HOST_NOTE_CHARS) };
   const ofFile = linesAfter > 0 ? ` The file has ${pastLast - 1} lines.` : "";
+  const more = notedByHost ? " Ignore any other offset." : ofFile;
+  // Asks for more lines than will fit, since a read that fits has no notice to lead further.
   const readOn = (line: number, count = Math.min(lines, pastLast - line)): string =>
-    count > 0 ? `Read on with offset=${line} limit=${count}.${ofFile}` : "";
+    count > 0 ? `Read on with offset=${line} limit=${count}.${more}` : "";
   const roomBeside = (advice: string): number =>
     limit.room - numberCost(pastLast) - costOf(notice(pastLast, length, length, advice), limit);
 

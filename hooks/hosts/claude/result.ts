@@ -26,10 +26,13 @@ export function toolResultOf({ tool_name, tool_response }: Fields): ToolResult |
   }
   const response = asFields(tool_response);
   if (tool_name === "Read" && response.type === "text") {
-    const { content, startLine, numLines, totalLines } = asFields(response.file);
+    const { content, startLine, numLines, totalLines, truncatedByTokenCap } = asFields(
+      response.file,
+    );
     const firstLine = asCount(startLine) || 1;
     const linesAfter = asCount(asCount(totalLines) - (firstLine - 1) - asCount(numLines));
-    return { kind: "read", texts: [asText(content) ?? ""], firstLine, linesAfter };
+    const notedByHost = truncatedByTokenCap === true;
+    return { kind: "read", texts: [asText(content) ?? ""], firstLine, linesAfter, notedByHost };
   }
   const tool = TOOLS.get(tool_name);
   if (tool === undefined || response.isImage || response.persistedOutputPath) return undefined;
@@ -45,8 +48,7 @@ export function updatedToolOutput(
   const response = asFields(tool_response);
   if (tool_name === "Read") {
     const [content] = texts;
-    // The host's own note on a partial read would name an offset past the lines that were cut.
-    const { truncatedByTokenCap: _, ...file } = asFields(response.file);
+    const file = asFields(response.file);
     return { ...response, file: { ...file, content, numLines: countLineEnds(content) } };
   }
   const fields = TOOLS.get(tool_name)?.fields;
