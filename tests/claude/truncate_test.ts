@@ -116,3 +116,19 @@ for (const setup of SETUPS.filter(({ version }) => version !== "2.1.161")) {
     );
   });
 }
+
+// The first lets the model see more. The second does so only for hooks.
+for (
+  const settings of [{ bashOutputMaxChars: 120_000 }, { env: { BASH_MAX_OUTPUT_LENGTH: "120000" } }]
+) {
+  Deno.test(`Bash is cut, and never grows, under ${JSON.stringify(settings)}`, async () => {
+    using world = createWorld();
+    world.write(`${world.home}/.claude/settings.json`, settings);
+    const setup = SETUPS.at(-1);
+    const run = () => resultsOf(world, setup, ([cut]) => cut ? [] : bash("seq 20000"));
+    const [without] = await run();
+    await guard(world, setup, 5_000);
+    const [cut] = await run();
+    assert(cut.length <= Math.min(without.length, 5_000) && cut.endsWith("\n20000"));
+  });
+}
