@@ -1,0 +1,139 @@
+// What only the in-process route has: its screen, and its hand-over to the command hooks.
+import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { claudePath, NEWEST, openClaude, runClaude, startClaude } from "../rig/claude.ts";
+import { fanOut } from "../rig/fan_out.ts";
+import { startModel, workerPrompt } from "../rig/model.ts";
+import { until } from "../rig/terminal.ts";
+import { createWorld } from "../rig/world.ts";
+import { assertRanCleanly, install } from "./routes.ts";
+
+const bash = (command: string) => ({ name: "Bash", input: { command } });
+const usage = { input: 1000 };
+const status = (world, ...args) => world.json(["budget", "status", "--json", ...args]);
+
+for (const version of ["2.1.287", NEWEST]) {
+  Deno.test(`${version}: /budget starts, shows, raises and ends a budget mid-turn`, async () => {
+    using world = createWorld();
+    let [cost, isOver] = [0, false];
+    await using model = startModel(({ kind }) => {
+      const usage = { input: cost };
+      if (kind === "turn") cost = 0;
+      return kind !== "turn" || isOver
+        ? { text: "All over." }
+        : { calls: [bash("sleep 0.3")], usage };
+    });
+    await install(world, "in process");
+    await using screen = await openClaude(world, model, { version });
+    await screen.type("Keep working.");
+    await until(() => model.turns().length > 0);
+
+    await screen.type("/budget start 100k");
+    await screen.waitFor("Started the token budget for this session");
+    cost = 91_000;
+    await screen.waitFor("91,000 of 100,000 tokens (91%), wind-down");
+    await screen.waitFor("To go on: hookkit budget set");
+    await screen.type("/budget");
+    const shown = await screen.waitFor("Cache write");
+    if (Deno.env.get("SHOW")) console.log(shown);
+    await screen.type("/budget set +900k");
+    await screen.waitFor("91,000 of 1,000,000 tokens (9%), ok");
+    await until(() => model.turns().at(-1).text.includes("has room again"));
+    await screen.type("/budget end");
+    await screen.waitFor("Ended the token budget");
+    isOver = true;
+    await screen.waitFor("All over.");
+    assert(!model.turns().at(-1).text.includes("To go on"));
+    assertRanCleanly(world, "in process");
+  });
+
+  Deno.test(`${version}: two sessions under a folder's budget share its ceiling`, async () => {
+    using world = createWorld();
+    const fans = [1, 2].map(() => fanOut({ via: "workflow", workers: 20, requests: 5 }));
+    await using one = startModel(fans[0].script);
+    await using two = startModel(fans[1].script);
+    await install(world, "in process");
+    await world.ok(["budget", "start", "500k"]);
+    await Promise.all([one, two].map((model) => runClaude(world, model, "Fan out.", { version })));
+    const { spent } = await status(world);
+    assertEquals(spent, one.totals().total + two.totals().total);
+    assert(400_000 < spent && spent <= 500_000, `spent ${spent}`);
+    for (const fan of fans) assertEquals(fan.reported(), fan.started());
+    assertRanCleanly(world, "in process");
+  });
+
+  Deno.test(`${version}: another terminal starts and ends a budget in a running session`, async () => {
+    using world = createWorld();
+    await using model = startModel(({ news }) => ({
+      calls: news.includes("Work.") ? [bash("true")] : [],
+      usage,
+    }));
+    await install(world, "in process");
+    await using claude = await startClaude(world, model, { version });
+    await claude.send("Work.");
+    await world.ok(["budget", "start", "1100"]);
+    await claude.send("Work.");
+    assertStringIncludes(model.turns().at(-1).text, "[hookkit]");
+    await world.ok(["budget", "end"]);
+    await claude.send("Work.");
+    assert(!model.turns().slice(4).some(({ news }) => news.includes("[hookkit]")));
+    assertEquals((await status(world)).spent, 2000);
+  });
+
+  const BREAKS = {
+    "does not load": (source) => `${source}\nthis is not JavaScript`,
+    "sees no requests": (source) => source.replace(`on("turn.step"`, `if (false) on("turn.step"`),
+    "fails mid-run": (source) =>
+      source.replace(
+        "$.fs.read(path)",
+        `(Date.now(), $.fs.exists("broken")).then((broken) => broken ? Promise.reject(new Error("broken")) : $.fs.read(path))`,
+      ),
+  };
+  for (const [name, damage] of Object.entries(BREAKS)) {
+    Deno.test(`${version}: the command hooks take over if the module ${name}`, async () => {
+      using world = createWorld();
+      await using model = startModel(({ number }) => ({
+        calls: number < 12 ? [bash(number === 4 ? "touch broken" : "sleep 0.15")] : [],
+        usage,
+      }));
+      await install(world, "in process");
+      const module = `${world.home}/.claude/skills/hookkit/hooks/register.js`;
+      world.write(module, damage(world.read(module)));
+      const env = { HOOKKIT_BUDGET: "12500" };
+      assertEquals((await runClaude(world, model, "Work.", { version, env })).hookErrors, []);
+      assertEquals((await status(world)).spent, 12_000);
+      assertEquals(model.turns().at(-1).text.split("Wind down:").length - 1, 1);
+      if (name !== "does not load") {
+        assertStringIncludes(world.read(`${world.state}/faults.jsonl`), "module stood down");
+      }
+    });
+  }
+}
+
+Deno.test("a session that changes route at each resume is counted once", async () => {
+  using world = createWorld();
+  await using model = startModel(({ number }) => ({
+    calls: number % 2 ? [bash("true")] : [],
+    usage,
+  }));
+  await install(world, "in process");
+  const env = { HOOKKIT_BUDGET: "1m" };
+  const { sessionId } = await runClaude(world, model, "Go.", { version: "2.1.163", env });
+  for (const version of [NEWEST, "2.1.163", NEWEST]) {
+    await runClaude(world, model, "Go on.", { version, env, args: ["--resume", sessionId] });
+    assertEquals((await status(world)).spent, model.totals().total);
+  }
+});
+
+Deno.test("an older claude started from inside a newer one uses its own command hooks", async () => {
+  using world = createWorld();
+  const inner = `${await claudePath("2.1.163")} -p '${workerPrompt("inner")}' </dev/null`;
+  await using model = startModel(({ agent, number }) => ({
+    calls: agent === "lead" && number === 1 ? [bash(`ANTHROPIC_API_KEY=dummy ${inner}`)] : [],
+    usage,
+  }));
+  await install(world, "in process");
+  await world.ok(["budget", "start", "1m"]);
+  await runClaude(world, model, "Go.");
+  assertEquals(model.turns("inner").length, 1);
+  assertEquals((await status(world)).spent, 3000);
+});
