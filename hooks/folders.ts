@@ -19,7 +19,10 @@ export function configFolder(): string {
   return platformFolder("XDG_CONFIG_HOME", "APPDATA", ".config");
 }
 
+/** Always a folder of our own, so that pruning and purging cannot reach anyone else's files. */
 export function stateFolder(): string {
-  return variable("HOOKKIT_STATE_DIR") ??
-    platformFolder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state");
+  const chosen = variable("HOOKKIT_STATE_DIR");
+  return chosen
+    ? `${chosen}/hookkit`
+    : platformFolder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state");
 }

@@ -47,8 +47,8 @@ export function decideBudget(event: Event, before: Ledger, context: BudgetContex
   if (event.kind === "dispatch" && passedLimit(standings) && enforce !== "advise") return decision;
   const short = standings.filter(({ state }) => state !== "ok").map(({ budget }) => budget);
   decision.ledger = withTallies(decision.ledger, short, (_, b) => ({ woundDownAt: b.ceiling }));
-  // Hosts drop what a background worker's hook says to the user.
-  const isHeard = event.agent === LEAD && event.kind !== "session-end";
+  // Hosts drop what a background worker's command hook says to the user.
+  const isHeard = (event.agent === LEAD || context.gatesRequests) && event.kind !== "session-end";
   if (standing.state === "ok" || !isHeard || ledger.userTold) return decision;
   return {
     actions: [...decision.actions, { kind: "tell-user", text: userNote(standing) }],

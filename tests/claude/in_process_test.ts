@@ -33,8 +33,7 @@ for (const version of ["2.1.287", NEWEST]) {
     await screen.waitFor("91,000 of 100,000 tokens (91%), wind-down");
     await screen.waitFor("To go on: hookkit budget set");
     await screen.type("/budget");
-    const shown = await screen.waitFor("Cache write");
-    if (Deno.env.get("SHOW")) console.log(shown);
+    await screen.waitFor("Cache write");
     await screen.type("/budget set +900k");
     await screen.waitFor("91,000 of 1,000,000 tokens (9%), ok");
     await until(() => model.turns().at(-1).text.includes("has room again"));
@@ -85,7 +84,7 @@ for (const version of ["2.1.287", NEWEST]) {
     "fails mid-run": (source) =>
       source.replace(
         "$.fs.read(path)",
-        `(Date.now(), $.fs.exists("broken")).then((broken) => broken ? Promise.reject(new Error("broken")) : $.fs.read(path))`,
+        `$.fs.exists("broken").then((broken) => broken ? Promise.reject(new Error("broken")) : $.fs.read(path))`,
       ),
   };
   for (const [name, damage] of Object.entries(BREAKS)) {

@@ -17,7 +17,8 @@ function toolsOf($: Engine): Tools {
     isOff: async () => await $.env.get("HOOKKIT_OFF") === "1",
     project: () => $.session.root(),
     version: async () => (await $.session.version()).version,
-    log: (text) => $.ui.log(text),
+    // The host puts the plugin's name first.
+    log: (text) => $.ui.log(text.replace(/^hookkit: /, "")),
     status: (text) => $.ui.status(text),
   };
 }
