@@ -27,8 +27,13 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
     subagentStopContext: "2.1.163",
     inProcess: "2.1.287",
   },
-  codex: {},
-  gemini: {},
+  codex: {
+    addContext: ALWAYS,
+    refuseDispatch: "0.150.1",
+    stopContext: ALWAYS,
+    subagentStopContext: "0.150.1",
+  },
+  gemini: { addContext: ALWAYS, refuseDispatch: ALWAYS, stopAgent: ALWAYS, stopContext: ALWAYS },
   openclaw: {},
 };
 

@@ -23,3 +23,9 @@ export function pathWithin(folder: string, path: string): string | undefined {
   const prefix = folder.endsWith("/") ? folder : `${folder}/`;
   return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }
+
+/** A path as rules name it: relative to the folder when inside it, else in full. */
+export function nameInFolder(folder: string, path: string): string {
+  const full = resolvePath(folder, path);
+  return pathWithin(resolvePath(folder, "."), full) ?? full;
+}

@@ -1,18 +1,32 @@
+import type { HostName } from "../../lib/features.ts";
 import { variable } from "../folders.ts";
 import { HOST_NAMES, HOSTS } from "../hosts/mod.ts";
+import { ancestors } from "../processes.ts";
 import type { Session } from "../state/records.ts";
-import { findSession, newSession } from "../state/sessions.ts";
+import { findSession, newSession, sessionOfProcess } from "../state/sessions.ts";
 import { StateUnwritable, withLock } from "../state/store.ts";
 
-function hostOfShell(): typeof HOST_NAMES[number] | undefined {
-  return HOST_NAMES.find((name) => variable(HOSTS[name]?.sessionVariable ?? "HOOKKIT_NONE"));
+/** The hosts whose agents this shell runs under. One agent can start another. */
+function hostsOfShell(): HostName[] {
+  return HOST_NAMES.filter((name) => {
+    const marker = HOSTS[name]?.sessionVariable ?? HOSTS[name]?.shellVariable;
+    return marker !== undefined && variable(marker) !== undefined;
+  });
+}
+
+function sessionsAbove(host: HostName): Session[] {
+  const { sessionVariable } = HOSTS[host]!;
+  const id = sessionVariable && variable(sessionVariable);
+  if (id) return [findSession(id) ?? newSession(id, host)];
+  return ancestors().flatMap((pid) => sessionOfProcess(host, pid) ?? []).slice(0, 1);
 }
 
 /** The session that `--session` names, or else the one whose agent runs this shell. */
 export function chosenSession(flag: string | undefined): Session | undefined {
-  const host = hostOfShell();
-  const id = flag ?? (host && variable(HOSTS[host]!.sessionVariable!));
-  return id ? findSession(id) ?? newSession(id, host) : undefined;
+  const hosts = hostsOfShell();
+  if (flag) return findSession(flag) ?? newSession(flag, hosts[0]);
+  // Of nested agents, the innermost was prompted last.
+  return hosts.flatMap(sessionsAbove).sort((a, b) => (b.seen?.at ?? 0) - (a.seen?.at ?? 0))[0];
 }
 
 /** Runs a command's work under the lock. If a sandbox forbids that, says what works instead. */
@@ -21,7 +35,7 @@ export async function withState<T>(instead: string, work: () => T | Promise<T>):
     return await withLock(work);
   } catch (error) {
     if (!(error instanceof StateUnwritable)) throw error;
-    const advice = hostOfShell()
+    const advice = hostsOfShell().length > 0
       ? `The agent's sandbox may be keeping this shell out. ${instead}`
       : "Make it writable, or set HOOKKIT_STATE_DIR for the agent and for this shell.";
     throw new Error(`${error.message}\n${advice}`);

@@ -5,10 +5,14 @@ interface Entry {
   load(): Promise<Host>;
   /** The variable in which the host gives the session's id to the agent's shell. */
   sessionVariable?: string;
+  /** For a host that gives none: the variable that marks the agent's shell. */
+  shellVariable?: string;
 }
 
 export const HOSTS: Partial<Record<HostName, Entry>> = {
   claude: { load: () => import("./claude/mod.ts"), sessionVariable: "CLAUDE_CODE_SESSION_ID" },
+  codex: { load: () => import("./codex/mod.ts"), sessionVariable: "CODEX_SESSION_ID" },
+  gemini: { load: () => import("./gemini/mod.ts"), shellVariable: "GEMINI_CLI" },
 };
 
 export const HOST_NAMES = Object.keys(HOSTS) as HostName[];

@@ -1,6 +1,7 @@
 // What the hosts share whose settings hold `hooks: { Event: [{ matcher, hooks: [{ command }] }] }`.
 import type { HostName } from "../../lib/features.ts";
 import { asFields, asList, asText, type Fields } from "../../lib/json.ts";
+import { broken, type Finding } from "./findings.ts";
 import type { Entry } from "./installer.ts";
 import { LIST_END } from "./json_text.ts";
 
@@ -20,10 +21,17 @@ export function installedIn(host: HostName, file: string): string {
   return `grep -qs ' hook --host ${host}[" ]' ${file}`;
 }
 
+/** For a host that runs its hooks in another shell on Windows. */
+export function needsPosixShell(title: string): Finding[] {
+  if (Deno.build.os !== "windows") return [];
+  return [broken(`The hooks need a POSIX shell, which ${title} does not use here`, "Use WSL")];
+}
+
 /** The program that a hook's command calls, if that is some copy of hookkit and nothing more. */
 export function calledProgram(host: HostName, command: string): string | undefined {
   const word = String.raw`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])+`;
-  const call = `^(?:(?:.* \\|\\| )?exec )?(${word}) hook --host ${host}(?: \\|\\| true)?$`;
+  const lead = String.raw`(?:.* \|\| )?(?:exec|HOOKKIT_\w+=\S+) `;
+  const call = `^(?:${lead})?(${word}) hook --host ${host}(?: \\|\\| true)?$`;
   const program = new RegExp(call, "s").exec(command)?.[1]
     .replace(/'([^']*)'|"([^"]*)"|\\(.)/gs, "$1$2$3");
   return program !== undefined && isNamedHookkit(program) ? program : undefined;

@@ -1,11 +1,15 @@
 import { resolvePath } from "../../lib/paths.ts";
 import { oneOf, parseValue, UsageError } from "../cli/arguments.ts";
 import { claudeInstaller } from "../hosts/claude/install.ts";
+import { codexInstaller } from "../hosts/codex/install.ts";
+import { geminiInstaller } from "../hosts/gemini/install.ts";
 import { type Installer, type Scope, SCOPES, type Target } from "./installer.ts";
 
 /** Every host that hookkit can be installed in. The first is the default. */
 export const INSTALLERS: Installer[] = [
   claudeInstaller,
+  codexInstaller,
+  geminiInstaller,
 ];
 
 /** The `--host` flag as `--help` shows it. */

@@ -43,7 +43,7 @@ export function sessionOf(call: Call, host: HostName, now: number): Session {
   const start = call.events.find((event) => event.kind === "session-start");
   if (start || !known) linkToPrevious(session, call, start?.origin, now);
   if (start || !known || call.events.some(({ kind }) => kind === "prompt")) {
-    writeRecord(PROCESS, processOf(session, call), { session: session.id });
+    writeRecord(PROCESS, `${host}-${pidOf(call)}`, { session: session.id });
   }
   session.transcript = call.transcript ?? session.transcript;
   session.attended = call.attended ?? session.attended;
@@ -57,8 +57,14 @@ export function sessionOf(call: Call, host: HostName, now: number): Session {
   return session;
 }
 
-function processOf({ host }: Session, call: Call): string {
-  return `${host}-${call.process ?? Deno.ppid}`;
+function pidOf(call: Call): string {
+  return call.process ?? String(Deno.ppid);
+}
+
+/** The session that a process of a host last ran. */
+export function sessionOfProcess(host: HostName, pid: string): Session | undefined {
+  const record = readRecord(PROCESS, `${host}-${pid}`);
+  return typeof record === "object" ? findSession(record.session) : undefined;
 }
 
 /** /clear and a fork each give a new id in the same process. */
@@ -68,8 +74,7 @@ function linkToPrevious(
   origin: string | undefined,
   now: number,
 ): void {
-  const record = readRecord(PROCESS, processOf(session, call));
-  const previous = typeof record === "object" ? findSession(record.session) : undefined;
+  const previous = sessionOfProcess(session.host, pidOf(call));
   if (origin === "clear" && previous) {
     session.account = previous.account;
     session.folders = previous.folders;

@@ -7,7 +7,7 @@ import {
 } from "../../../lib/event.ts";
 import { hashText } from "../../../lib/hash.ts";
 import { asCount, asFields, asText, type Fields } from "../../../lib/json.ts";
-import { pathWithin, resolvePath } from "../../../lib/paths.ts";
+import { nameInFolder } from "../../../lib/paths.ts";
 import type { Call, Environment } from "../host.ts";
 import { toolResultOf } from "./result.ts";
 
@@ -89,9 +89,10 @@ function toolCallOf(tool: string, input: Fields, project: string): ToolCall {
   }
   const file = asText(input.file_path) ?? asText(input.notebook_path);
   if (!WRITE_TOOLS.includes(tool) || file === undefined) return { tool };
-  const path = resolvePath(project, file);
-  const inProject = pathWithin(resolvePath(project, "."), path);
-  return { tool, write: [inProject?.replace(/^\.claude\/worktrees\/[^/]+\//, "") ?? path] };
+  return {
+    tool,
+    write: [nameInFolder(project, file).replace(/^\.claude\/worktrees\/[^/]+\//, "")],
+  };
 }
 
 function outputOf(payload: Fields): ToolOutput | undefined {

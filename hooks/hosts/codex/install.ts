@@ -1,0 +1,63 @@
+import { resolvePath } from "../../../lib/paths.ts";
+import { homeFolder, variable } from "../../folders.ts";
+import {
+  type HookedEvent,
+  hookEntries,
+  installedIn,
+  needsPosixShell,
+  ownHooks,
+  shellQuote,
+} from "../../install/command_hooks.ts";
+import { broken, type Finding } from "../../install/findings.ts";
+import type { Entry, Installer, Scope, Target } from "../../install/installer.ts";
+import { isPlainJson, readSettings } from "../../install/settings.ts";
+import { DISPATCH_TOOL } from "./payload.ts";
+import { checkTrust } from "./trust.ts";
+
+/** The events that hookkit hooks. Codex asks for approval again when one's entry changes. */
+export const EVENTS: (HookedEvent & { timeout?: number })[] = [
+  { name: "SessionStart" },
+  { name: "SessionEnd", timeout: 3 }, // Codex warns of any more.
+  { name: "UserPromptSubmit" },
+  { name: "PreToolUse", matcher: DISPATCH_TOOL.source },
+  { name: "PostToolUse" },
+  { name: "SubagentStart" },
+  { name: "SubagentStop" },
+  { name: "Stop" },
+];
+
+const INSTALLED_FOR_USER = installedIn("codex", '"${CODEX_HOME:-$HOME/.codex}/hooks.json"');
+
+function settingsFile(scope: Scope): string {
+  const folder = scope === "user" ? variable("CODEX_HOME") ?? `${homeFolder()}/.codex` : ".codex";
+  return resolvePath(Deno.cwd(), `${folder}/hooks.json`);
+}
+
+/** Codex runs the hooks of every scope, so a project's stand down for the user's. */
+function wantedEntries({ scope, executable }: Target): Entry[] {
+  const unless = settingsFile(scope) === settingsFile("user") ? [] : [INSTALLED_FOR_USER];
+  const command = [...unless, `exec ${shellQuote(executable)} hook --host codex`].join(" || ");
+  return hookEntries(EVENTS, ({ timeout = 60 }) => ({ command, timeout }));
+}
+
+function obstacles(file: string): Finding[] {
+  const ignored = `Codex ignores all of ${file}, since`;
+  if (!isPlainJson(file)) {
+    return [broken(`${ignored} it is not plain JSON`, "Remove its comments and trailing commas")];
+  }
+  const strangers = Object.keys(readSettings(file))
+    .filter((key) => key !== "hooks" && key !== "description")
+    .map((key) => broken(`${ignored} it has the key "${key}"`, "Remove that key"));
+  return [...strangers, ...needsPosixShell("Codex")];
+}
+
+export const codexInstaller: Installer = {
+  host: "codex",
+  title: "Codex",
+  settingsFile,
+  wantedEntries,
+  ownEntries: (settings) => ownHooks("codex", settings),
+  nextStep: "start Codex and approve the hooks with /hooks (it skips them until you do)",
+  obstacles,
+  diagnose: () => checkTrust(EVENTS.length),
+};

@@ -1,0 +1,62 @@
+// A worker's payloads are the same as the lead's. But every agent's transcript records its tool
+// calls before they run, so the caller is the one that is waiting for this call.
+import { LEAD } from "../../../lib/event.ts";
+import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
+import { listFolder, unlessMissing } from "../../files.ts";
+import { scanRows } from "../../transcripts/scan.ts";
+import { transcripts, workerOf, workersFolder } from "./transcript.ts";
+
+/** Starts a worker, and returns when it has ended. */
+export const DISPATCH_TOOL = "invoke_agent";
+
+const TAIL_BYTES = 1 << 14;
+
+export interface Caller {
+  agent: string;
+  response?: string;
+}
+
+/** Who made a tool call. Nobody can tell when two agents are making the very same one. */
+export function callerOf(transcript: string, tool: string, input: Fields): Caller | undefined {
+  const lead = waiting(LEAD, transcript);
+  const hasWorkers = lead.calls.some(({ name }) => name === DISPATCH_TOOL);
+  if (!hasWorkers || tool === DISPATCH_TOOL) return lead.caller;
+
+  const folder = workersFolder(transcript);
+  const workers = (folder === undefined ? [] : listFolder(folder)).flatMap(({ name }) => {
+    const [agent, path] = [workerOf(name), `${folder}/${name}`];
+    const changedAt = unlessMissing(() => Deno.statSync(path))?.mtime?.getTime() ?? 0;
+    return agent !== undefined && changedAt >= lead.since ? [waiting(agent, path)] : [];
+  });
+  // The host may have filled in arguments, so they only break a tie.
+  const byName = [lead, ...workers].filter(({ calls }) => calls.some(({ name }) => name === tool));
+  const found = byName.length === 1
+    ? byName
+    : byName.filter(({ calls }) => calls.some((call) => isSameCall(call, tool, input)));
+  return found.length === 1 ? found[0].caller : undefined;
+}
+
+function isSameCall({ name, args }: Fields, tool: string, input: Fields): boolean {
+  return name === tool && JSON.stringify(args) === JSON.stringify(input);
+}
+
+/** The calls of an agent's last response that have not been answered. */
+function waiting(agent: string, path: string): { caller: Caller; calls: Fields[]; since: number } {
+  const row = unlessMissing(() => lastResponse(path)) ?? {};
+  return {
+    caller: { agent, response: asText(row.id) },
+    calls: asList(row.toolCalls).map(asFields).filter(({ status }) => status === "scheduled"),
+    // A file system's clock is coarse.
+    since: Date.parse(String(row.timestamp)) - 2000,
+  };
+}
+
+function lastResponse(path: string): Fields | undefined {
+  const { size } = Deno.statSync(path);
+  let last: Fields | undefined;
+  for (let tail = TAIL_BYTES, from = size; last === undefined && from > 0; tail *= 8) {
+    from = Math.max(0, size - tail);
+    scanRows(path, from, transcripts.marker, (row) => last = row.type === "gemini" ? row : last);
+  }
+  return last;
+}

@@ -1,0 +1,76 @@
+import { asFields, asList } from "../../../lib/json.ts";
+import { resolvePath } from "../../../lib/paths.ts";
+import { homeFolder, variable } from "../../folders.ts";
+import {
+  type HookedEvent,
+  hookEntries,
+  installedIn,
+  needsPosixShell,
+  ownHooks,
+  shellQuote,
+} from "../../install/command_hooks.ts";
+import { broken, type Finding } from "../../install/findings.ts";
+import type { Entry, Installer, Scope, Target } from "../../install/installer.ts";
+import { readSettings } from "../../install/settings.ts";
+import { DISPATCH_TOOL } from "./caller.ts";
+import { PID_VARIABLE } from "./payload.ts";
+
+/** The events that hookkit hooks. */
+export const EVENTS: HookedEvent[] = [
+  { name: "SessionStart" },
+  { name: "SessionEnd" },
+  { name: "BeforeAgent" },
+  { name: "BeforeTool", matcher: `^${DISPATCH_TOOL}$` },
+  { name: "AfterTool" },
+  { name: "AfterAgent" },
+];
+
+const HOOK_NAME = "hookkit";
+const INSTALLED_FOR_USER = installedIn(
+  "gemini",
+  '"${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json"',
+);
+
+function settingsFile(scope: Scope): string {
+  const folder = scope === "user" ? variable("GEMINI_CLI_HOME") ?? homeFolder() : ".";
+  return resolvePath(Deno.cwd(), `${folder}/.gemini/settings.json`);
+}
+
+function wantedEntries({ scope, executable }: Target): Entry[] {
+  // The host expands `$NAME` in its settings, inside quotes too.
+  const program = shellQuote(executable).replaceAll("$", () => "$''");
+  const command = [
+    // It runs the hooks of every scope, so a project's stand down for the user's.
+    ...settingsFile(scope) === settingsFile("user") ? [] : [INSTALLED_FOR_USER],
+    `${PID_VARIABLE}=$PPID ${program} hook --host gemini`,
+    // It takes most exit codes, such as that of a missing program, for a refusal.
+    "true",
+  ].join(" || ");
+  return hookEntries(EVENTS, () => ({ name: HOOK_NAME, command, timeout: 60_000 }));
+}
+
+function obstacles(): Finding[] {
+  const layers = [...new Set([settingsFile("project"), settingsFile("user")])]
+    .map((path) => ({ path, config: asFields(readSettings(path).hooksConfig) }));
+  const deciding = layers.find(({ config }) => config.enabled !== undefined);
+  const switches = layers.filter((layer) =>
+    (layer === deciding && layer.config.enabled === false) ||
+    asList(layer.config.disabled).includes(HOOK_NAME)
+  );
+  return [
+    ...switches.map(({ path }) =>
+      broken(`"hooksConfig" in ${path} turns hookkit off`, "Remove that setting")
+    ),
+    ...needsPosixShell("Gemini CLI"),
+  ];
+}
+
+export const geminiInstaller: Installer = {
+  host: "gemini",
+  title: "Gemini CLI",
+  settingsFile,
+  wantedEntries,
+  ownEntries: (settings) => ownHooks("gemini", settings),
+  nextStep: "start a new Gemini CLI session in a folder that it trusts",
+  obstacles,
+};

@@ -1,0 +1,96 @@
+import { type Event, LEAD, type ToolCall } from "../../../lib/event.ts";
+import { asFields, asText, type Fields } from "../../../lib/json.ts";
+import { nameInFolder } from "../../../lib/paths.ts";
+import { listProcesses } from "../../processes.ts";
+import type { Call, Environment } from "../host.ts";
+import { callerOf, DISPATCH_TOOL } from "./caller.ts";
+
+/** The installed command sets this, since a shell stays between the host and us. */
+export const PID_VARIABLE = "HOOKKIT_HOST_PID";
+
+/** The host keeps only the first 64 KB of most results, and a note comes last. */
+const MOST_BYTES_BEFORE_NOTE = 60_000;
+
+export function read(payload: Fields, env: Environment): Call | undefined {
+  const project = asText(payload.cwd) ?? ".";
+  const isStart = payload.hook_event_name === "SessionStart";
+  // The start of a resume names a file that is then dropped. Old hosts' `.json` has no rows.
+  const path = asText(payload.transcript_path);
+  const transcript = !isStart && path?.endsWith(".jsonl") ? path : undefined;
+  const events = eventsOf(payload, project, transcript);
+  const session = asText(payload.session_id);
+  if (session === undefined) {
+    if (events.length > 0) throw new TypeError("the payload has no session_id");
+    return undefined;
+  }
+  const process = env(PID_VARIABLE);
+  const attended = isStart ? isAttended(process, env) : undefined;
+  return { session, project, transcript, events, attended, process };
+}
+
+/** Payloads look the same in a headless run, so this applies the host's own tests for one. */
+function isAttended(pid: string | undefined, env: Environment): boolean {
+  if (env("CI") === "true" || env("GITHUB_ACTIONS") === "true") return false;
+  const host = pid === undefined ? undefined : listProcesses(pid).get(pid);
+  if (host === undefined) return true;
+  // An editor drives the host with no terminal, but for a person.
+  if (/ --(experimental-)?acp\b|a2a-server/.test(host.command)) return true;
+  const isInteractive = / (-i|--prompt-interactive)[ =]/.test(host.command);
+  return host.hasTerminal && (isInteractive || !/ (-p|--prompt)[ =]/.test(host.command));
+}
+
+function eventsOf(payload: Fields, project: string, transcript: string | undefined): Event[] {
+  const agent = LEAD;
+  switch (payload.hook_event_name) {
+    case "SessionStart": {
+      const { source } = payload;
+      const origin = source === "resume" || source === "clear" ? source : "new";
+      return [{ kind: "session-start", agent, origin }];
+    }
+    case "SessionEnd":
+      return [{ kind: "session-end", agent }];
+    case "BeforeAgent":
+      // Our own reminder comes back as a prompt.
+      return [{ kind: "prompt", agent, human: !/^\[hookkit\] /m.test(String(payload.prompt)) }];
+    case "BeforeTool":
+      if (payload.tool_name !== DISPATCH_TOOL) return [];
+      return [{ kind: "dispatch", agent, of: "worker", background: false }];
+    case "AfterTool":
+      return afterTool(payload, project, transcript);
+    case "AfterAgent": {
+      const continued = payload.stop_hook_active === true;
+      return [{ kind: "stop", agent, continued, running: { workers: [], workflows: 0 } }];
+    }
+    default:
+      return [];
+  }
+}
+
+/** A step is raised only where a note would reach a known agent, since each is told but once. */
+function afterTool(payload: Fields, project: string, transcript: string | undefined): Event[] {
+  const tool = asText(payload.tool_name) ?? "";
+  const input = asFields(payload.tool_input);
+  const { error, llmContent } = asFields(payload.tool_response);
+  const caller = transcript ? callerOf(transcript, tool, input) : { agent: LEAD };
+  const agent = caller?.agent ?? "unknown worker";
+  const events: Event[] = tool === DISPATCH_TOOL ? [{ kind: "workers-done", agent }] : [];
+  // The model gets an error's message alone.
+  if (error) return events;
+  events.push({ kind: "tool", agent, call: toolCallOf(tool, input, project) });
+  if (caller === undefined) return events;
+  if (tool === "complete_task" && agent !== LEAD) {
+    return [...events, { kind: "worker-stop", agent, type: "subagent", continued: false }];
+  }
+  const keepsEnd = tool === "run_shell_command" ||
+    new Blob([JSON.stringify(llmContent)]).size <= MOST_BYTES_BEFORE_NOTE;
+  return keepsEnd ? [...events, { kind: "step", ...caller }] : events;
+}
+
+function toolCallOf(tool: string, input: Fields, project: string): ToolCall {
+  if (tool === "activate_skill") return { tool, command: asText(input.name) };
+  if (tool === "run_shell_command") return { tool, shell: asText(input.command) };
+  if (tool === DISPATCH_TOOL) return { tool, agent: asText(input.agent_name) };
+  const file = asText(input.file_path);
+  const writes = file !== undefined && (tool === "write_file" || tool === "replace");
+  return writes ? { tool, write: [nameInFolder(project, file)] } : { tool };
+}
