@@ -20,8 +20,8 @@ export type Context = Omit<BudgetContext, "settings"> & { config: Config };
 export function decideResults(events: Event[], config: Config, can: Gate): ReplaceResult[] {
   return events.flatMap((event) => {
     if (event.kind !== "tool" || event.output === undefined) return [];
-    const { result, contextWindow, saveAs } = event.output;
-    const cut = decideTruncation(result, { ...config.truncate, contextWindow }, saveAs);
+    const { result, contextWindow, atMost, saveAs } = event.output;
+    const cut = decideTruncation(result, { ...config.truncate, contextWindow, atMost }, saveAs);
     return cut && can("replaceResult") ? [cut] : [];
   });
 }

@@ -22,6 +22,8 @@ export interface ToolOutput {
   result: ToolResult;
   /** The model's window in tokens, if the host gives it. */
   contextWindow?: number;
+  /** The most characters that the host passes on without a cut of its own. */
+  atMost?: number;
   /** A file for the original that the agent may read without a prompt. */
   saveAs?: string;
 }

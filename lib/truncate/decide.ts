@@ -1,5 +1,5 @@
 import { cutBlocks, lengthOf } from "./blocks.ts";
-import { DEFAULT_LIMITS, type Limit, limitOf } from "./limit.ts";
+import { CHARS_PER_TOKEN, DEFAULT_LIMITS, type Limit, limitOf } from "./limit.ts";
 import { cutRead, type Page } from "./read.ts";
 
 /** What a tool returned, in no host's dialect. */
@@ -28,6 +28,8 @@ export interface TruncateSettings {
   maxChars: number;
   contextShare: number;
   contextWindow?: number;
+  /** The host's own limit. Like the window, it allows less of dense text. */
+  atMost?: number;
 }
 
 function shorten(result: ToolResult, limit: Limit, savedAt?: string): string[] | undefined {
@@ -48,10 +50,14 @@ function shorten(result: ToolResult, limit: Limit, savedAt?: string): string[] |
 /** Decides whether to shorten a result. Without `pathForOriginal` the notice names no file. */
 export function decideTruncation(
   result: ToolResult,
-  { maxChars, contextShare, contextWindow = DEFAULT_LIMITS.contextWindowTokens }: TruncateSettings,
+  { maxChars, contextShare, contextWindow, atMost = Infinity }: TruncateSettings,
   pathForOriginal?: string,
 ): ReplaceResult | undefined {
-  const limit = limitOf({ maxChars, contextShare, contextWindowTokens: contextWindow });
+  const contextWindowTokens = Math.min(
+    contextWindow ?? DEFAULT_LIMITS.contextWindowTokens,
+    atMost / CHARS_PER_TOKEN / contextShare,
+  );
+  const limit = limitOf({ maxChars, contextShare, contextWindowTokens });
   const texts = shorten(result, limit, pathForOriginal);
   if (texts === undefined) return undefined;
   const path = pathForOriginal;
