@@ -34,7 +34,13 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
     subagentStopContext: "0.150.1",
   },
   gemini: { addContext: ALWAYS, refuseDispatch: ALWAYS, stopAgent: ALWAYS, stopContext: ALWAYS },
-  openclaw: {},
+  openclaw: {
+    addContext: ALWAYS,
+    refuseDispatch: ALWAYS,
+    stopAgent: "2026.9.6",
+    replaceResult: "2026.9.6",
+    inProcess: ALWAYS,
+  },
 };
 
 /**

@@ -39,3 +39,10 @@ export async function condaProgram(name: string, version: string): Promise<strin
     });
   return `${await cached(pin, install)}/bin/${name}`;
 }
+
+/** The path of this version of Node: the one on PATH if it is that, else conda-forge's. */
+export async function nodeProgram(version: string): Promise<string> {
+  const found = await run(["node", "--print", "process.versions.node + ' ' + process.execPath"]);
+  if (found.startsWith(`${version} `)) return found.slice(version.length).trim();
+  return (await condaProgram("nodejs", version)).replace(/js$/, "");
+}

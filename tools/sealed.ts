@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
-import { pinnedPackage } from "./cache.ts";
+import { nodeProgram, pinnedPackage } from "./cache.ts";
 import { type CommandLine, ROOT, works } from "./shell.ts";
 
-/** Fetches the npm packages listed in a suite's `pins.json`, while there is still a network. */
+/** Fetches what a suite's `pins.json` lists, npm packages and `node=VERSION`, before it is sealed. */
 export async function fetchPins(suite: string): Promise<void> {
   const list = `${ROOT}/tests/${suite}/pins.json`;
   if (!existsSync(list)) return;
-  for (const pin of JSON.parse(await Deno.readTextFile(list))) await pinnedPackage(pin);
+  for (const pin of JSON.parse(await Deno.readTextFile(list))) {
+    await (pin.startsWith("node=") ? nodeProgram(pin.split("=")[1]) : pinnedPackage(pin));
+  }
 }
 
 /** Wraps a command so that it can reach loopback and nothing else, where the system allows. */

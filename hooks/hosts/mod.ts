@@ -13,6 +13,10 @@ export const HOSTS: Partial<Record<HostName, Entry>> = {
   claude: { load: () => import("./claude/mod.ts"), sessionVariable: "CLAUDE_CODE_SESSION_ID" },
   codex: { load: () => import("./codex/mod.ts"), sessionVariable: "CODEX_SESSION_ID" },
   gemini: { load: () => import("./gemini/mod.ts"), shellVariable: "GEMINI_CLI" },
+  openclaw: {
+    load: () => import("./openclaw/mod.ts"),
+    sessionVariable: "HOOKKIT_OPENCLAW_SESSION",
+  },
 };
 
 export const HOST_NAMES = Object.keys(HOSTS) as HostName[];

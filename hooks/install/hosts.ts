@@ -3,6 +3,7 @@ import { oneOf, parseValue, UsageError } from "../cli/arguments.ts";
 import { claudeInstaller } from "../hosts/claude/install.ts";
 import { codexInstaller } from "../hosts/codex/install.ts";
 import { geminiInstaller } from "../hosts/gemini/install.ts";
+import { openclawInstaller } from "../hosts/openclaw/install.ts";
 import { type Installer, type Scope, SCOPES, type Target } from "./installer.ts";
 
 /** Every host that hookkit can be installed in. The first is the default. */
@@ -10,6 +11,7 @@ export const INSTALLERS: Installer[] = [
   claudeInstaller,
   codexInstaller,
   geminiInstaller,
+  openclawInstaller,
 ];
 
 /** The `--host` flag as `--help` shows it. */

@@ -3,12 +3,13 @@ import { locate, type World } from "./world.ts";
 
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Polls until `isDone` holds, and after a minute throws with what `describe` says. */
+/** Polls until `isDone` holds, and in the end throws with what `describe` says. */
 export async function until(
   isDone: () => unknown,
   describe: () => string | Promise<string> = () => String(isDone),
+  patienceMs = 60_000,
 ): Promise<void> {
-  for (const deadline = Date.now() + 60_000; !await isDone(); await pause(50)) {
+  for (const deadline = Date.now() + patienceMs; !await isDone(); await pause(50)) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${await describe()}`);
   }
 }
