@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { pinnedPackage } from "../../tools/cache.ts";
 import type { Model } from "./model.ts";
+import { until } from "./terminal.ts";
 import type { World } from "./world.ts";
 
 export const NEWEST = "0.177.4";
@@ -14,7 +15,7 @@ export interface CodexOptions {
   /** Lines for the top of `config.toml`. */
   config?: string;
   env?: Record<string, string>;
-  /** Leaves it to the scratch user's approval whether the hooks run. */
+  /** Keeps `config.toml` as it is, and leaves it to the approvals there whether hooks run. */
   needsTrust?: boolean;
 }
 
@@ -46,6 +47,29 @@ trust_level = "trusted"
   );
 }
 
+/** Approves every hook of the scratch user, as `/hooks` does. */
+export async function approveHooks(world: World): Promise<void> {
+  const server = world.spawn([`${world.bin}/codex`, "app-server"]);
+  const input = server.stdin.getWriter();
+  let output = "";
+  const reading = server.stdout.pipeThrough(new TextDecoderStream())
+    .pipeTo(new WritableStream({ write: (text) => void (output += text) }));
+  async function ask(id: string, params: object) {
+    await input.write(new TextEncoder().encode(`${JSON.stringify({ id, method: id, params })}\n`));
+    const answer = () =>
+      output.split("\n").slice(0, -1).map((line) => JSON.parse(line)).find((row) => row.id === id);
+    await until(answer);
+    return answer().result;
+  }
+  await ask("initialize", { clientInfo: { name: "test", version: "1" } });
+  const { hooks } = (await ask("hooks/list", { cwds: [world.project] })).data[0];
+  const value = Object.fromEntries(hooks.map((h) => [h.key, { trusted_hash: h.currentHash }]));
+  const edits = [{ keyPath: "hooks.state", mergeStrategy: "upsert", value }];
+  await ask("config/batchWrite", { edits });
+  await input.close();
+  await Promise.all([server.status, server.stderr.text(), reading]);
+}
+
 /** Runs one prompt headless, by default with no sandbox. */
 export async function runCodex(
   world: World,
@@ -54,7 +78,7 @@ export async function runCodex(
   options: CodexOptions = {},
 ) {
   const { args = [], env, needsTrust, config = "" } = options;
-  await provideCodex(world, model, options);
+  if (!needsTrust) await provideCodex(world, model, options);
   const flags = [
     ...config.includes("sandbox_mode") ? [] : ["--sandbox=danger-full-access"],
     ...needsTrust ? [] : ["--dangerously-bypass-hook-trust"],

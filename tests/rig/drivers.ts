@@ -82,8 +82,8 @@ export function codex(api: "v1" | "v2", options: CodexOptions = {}): Driver {
           name: "collaboration.spawn_agent",
           input: { task_name: name, message: workerPrompt(name), fork_turns: "none" },
         },
-    // Reports arrive with the next request, whatever tool the lead waits with.
-    wait: shell("sleep 0.5"),
+    // v1's own tool wants ids, and reports arrive whatever the lead waits with.
+    wait: api === "v1" ? shell("sleep 0.5") : { name: "collaboration.wait_agent", input: {} },
     report: (text) => ({ text }),
   };
 }
