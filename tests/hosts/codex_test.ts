@@ -3,7 +3,7 @@ import { approveHooks, NEWEST, provideCodex, runCodex } from "../rig/codex.ts";
 import { codex } from "../rig/drivers.ts";
 import { copyExecutable } from "../rig/install.ts";
 import { inTurn, playScenarios, stage, times } from "../rig/scenarios.ts";
-import { openTerminal, until } from "../rig/terminal.ts";
+import { openTerminal } from "../rig/terminal.ts";
 
 const OLDEST = "0.150.1";
 const [v1, v2] = [codex("v1"), codex("v2")];
@@ -115,32 +115,48 @@ Deno.test("Codex: opt-in feedback continues a finishing worker once", async () =
   assertEquals(play.model.turns("w1").map(({ news }) => news.includes("Repeat")), [false, true]);
 });
 
-for (const versions of [[NEWEST, NEWEST], [OLDEST, OLDEST], [OLDEST, NEWEST]]) {
-  Deno.test(`Codex ${versions.join(", then ")}: compaction and forks count once`, async () => {
-    const config = 'model = "gpt-5.5"\nmodel_auto_compact_token_limit = 20000';
-    const input = { message: "Forked.", fork_context: true };
-    const replies = [
-      { calls: [v1.shell(":")], usage: { input: 70, cacheWrite: 500, cacheRead: 9, output: 8 } },
-      { calls: [{ name: "multi_agent_v1.spawn_agent", input }, v1.shell("sleep 2")] },
-      { calls: [v1.shell("sleep 1")], usage: { input: 30_000 } },
-    ];
-    await using play = await stage(
-      v1,
-      {},
-      ({ kind, news }) => kind === "turn" && !news.endsWith("Forked.") ? replies.shift() : {},
-    );
+const COMPACTING = 'model = "gpt-5.5"\nmodel_auto_compact_token_limit = 20000';
+
+/** A lead that gives a worker a copy of its history, and then outgrows its window. */
+function forking() {
+  const input = { message: "Forked.", fork_context: true };
+  const replies = [
+    { calls: [v1.shell(":")], usage: { input: 70, cacheRead: 9, output: 8 } },
+    { calls: [{ name: "multi_agent_v1.spawn_agent", input }, v1.shell("sleep 2")] },
+    { calls: [v1.shell("sleep 1")], usage: { input: 30_000 } },
+  ];
+  return ({ kind, news }) => kind === "turn" && !news.endsWith("Forked.") ? replies.shift() : {};
+}
+
+for (const [first, then] of [[NEWEST, NEWEST], [OLDEST, OLDEST], [OLDEST, NEWEST]]) {
+  Deno.test(`Codex ${first}, then ${then}: compaction and forks count once`, async () => {
+    await using play = await stage(v1, {}, forking());
     const { world, model } = play;
     await world.ok(["budget", "start", "20m"]);
-    const { sessionId } = await runCodex(world, model, "Go.", { config, version: versions[0] });
+    const { sessionId } = await runCodex(world, model, "Go.", {
+      config: COMPACTING,
+      version: first,
+    });
     for (const how of ["resume", "fork"]) {
-      await runCodex(world, model, "On.", { config, version: versions[1], args: [how, sessionId] });
+      await runCodex(world, model, "On.", {
+        config: COMPACTING,
+        version: then,
+        args: [how, sessionId],
+      });
     }
     assert(model.requests.some(({ kind }) => kind === "compaction"));
     assertEquals((await world.json(["budget", "status", "--json"])).usage, model.totals());
-    const folder = `${world.home}/${v1.transcripts}`;
-    assertEquals(await world.json(["usage", folder, "--json"]), model.totals());
+    assertEquals(await world.json(["usage", `${world.home}/.codex`, "--json"]), model.totals());
   });
 }
+
+Deno.test("Codex 0.133.0: usage leaves out the totals that a fork copied", async () => {
+  await using play = await stage(v1, {}, forking());
+  const { world, model } = play;
+  await runCodex(world, model, "Go.", { config: COMPACTING, version: "0.133.0" });
+  assert(model.requests.some(({ news }) => news.endsWith("Forked.")));
+  assertEquals(await world.json(["usage", `${world.home}/.codex`, "--json"]), model.totals());
+});
 
 Deno.test("Codex on a terminal: the user is told, and the lead goes on past the ceiling", async () => {
   const script = inTurn({ calls: [v2.shell(":")], usage: COSTLY }, { text: "Carried on." });
@@ -150,6 +166,5 @@ Deno.test("Codex on a terminal: the user is told, and the lead goes on past the 
   await approveHooks(world);
   await using terminal = await openTerminal(world, [`${world.bin}/codex`, "--no-daemon", "Go."]);
   assertStringIncludes(await terminal.waitFor("Carried on."), "hookkit budget set");
-  await until(() => model.turns().length >= 2);
   assertEquals([times(play.readBy(), "Wind down:"), times(play.readBy(), "last reply")], [1, 0]);
 });

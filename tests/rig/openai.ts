@@ -50,7 +50,8 @@ export const openai: Protocol = {
   read(body) {
     const messages = body.input.map(messageOf);
     const compacts = messages.at(-1).text.includes("CONTEXT CHECKPOINT COMPACTION");
-    return { kind: compacts ? "compaction" : "turn", messages };
+    // Only the request for a title asks for JSON.
+    return { kind: compacts ? "compaction" : body.text?.format ? "side" : "turn", messages };
   },
 
   answer(answer) {
