@@ -33,11 +33,13 @@ function change(
   flag: string | undefined,
   edit: (sentinels: Sentinels) => Sentinels,
 ): Promise<void> {
-  if (chosenSession(flag) === undefined) {
-    throw new UsageError("no session is known: run this in an agent's shell, or pass --session ID");
-  }
   return withState(INSTEAD, () => {
-    const session = chosenSession(flag)!;
+    const session = chosenSession(flag);
+    if (session === undefined) {
+      throw new UsageError(
+        "no session is known: run this in an agent's shell, or pass --session ID",
+      );
+    }
     saveSession({ ...session, sentinels: edit(session.sentinels) });
   });
 }

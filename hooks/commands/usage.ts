@@ -78,7 +78,12 @@ function transcriptsAt(path: string, formatOf: FormatOf): string[] {
   if (found === undefined) {
     throw new Error(`Cannot read ${JSON.stringify(path)}: it does not exist`);
   }
-  if (!found.isDirectory) return [path, ...workersOf(path, formatOf(path))];
+  if (!found.isDirectory) {
+    if (/^\s*[^\s{]/.test(readStart(path, SIGNATURE_BYTES)) && !path.endsWith(".jsonl")) {
+      throw new Error(`Cannot total ${JSON.stringify(path)}: it is not a transcript`);
+    }
+    return [path, ...workersOf(path, formatOf(path))];
+  }
   const files = transcriptsBelow(path);
   if (files.length === 0) {
     throw new Error(`Cannot total ${JSON.stringify(path)}: it has no .jsonl file`);

@@ -37,6 +37,9 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
   const agent = agentOf(ledger, event.agent);
   const sending = { activeAt: now, inFlight: 1, stopped: undefined };
   switch (event.kind) {
+    case "session-start":
+      // A lead that starts afresh has forgotten its note.
+      return event.origin === "clear" ? withAgent(ledger, LEAD, { told: undefined }) : ledger;
     case "prompt": {
       const wakeUps = Math.max(0, ledger.wakeUps - (event.human ? 0 : 1));
       return withAgent({ ...ledger, wakeUps }, agent.id, sending);

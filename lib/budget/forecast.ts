@@ -36,9 +36,12 @@ export function reserveOf(ledger: Ledger, now: number): number {
   const workers = runningWorkers(ledger, now);
   const awaited = awaitedWorkers(ledger, now).length;
   const lead = agentOf(ledger, LEAD);
-  if (workers.length + awaited === 0 && !isActive(lead, now)) return 0;
+  const isWorking = isActive(lead, now);
+  if (workers.length + awaited === 0 && !isWorking) return 0;
 
-  let reserve = forecast(lead, (lead.inFlight ?? 0) + Math.max(1, ledger.wakeUps));
+  // A lead that is running tools will send their results before anything can wake it.
+  const stillToSend = (isWorking && !lead.inFlight ? 1 : 0) + ledger.wakeUps;
+  let reserve = forecast(lead, (lead.inFlight ?? 0) + Math.max(1, stillToSend));
   for (const worker of workers) {
     reserve += forecast(worker, (worker.inFlight ?? 0) + (worker.told ? 0 : 1));
   }

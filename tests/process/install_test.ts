@@ -2,7 +2,7 @@ import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { EVENTS } from "../../hooks/hosts/claude/install.ts";
 import { parseSettings } from "../../hooks/install/merge.ts";
 import { copyExecutable, documentedConfigs, replaceWithScript, tree } from "../rig/install.ts";
-import { createWorld, finish } from "../rig/world.ts";
+import { createWorld, finish, kill } from "../rig/world.ts";
 
 const SETTINGS = "../home/.claude/settings.json";
 const handler = (command) => ({ type: "command", command });
@@ -223,7 +223,7 @@ Deno.test("kill -9 at any point of install leaves whole settings", async () => {
   await world.ok(["install"]);
   const installed = world.read(file);
   let killed = 0;
-  for (let round = 0; round < 70; round++) {
+  for (let round = 0; round < 200; round++) {
     await world.ok(["uninstall"]);
     assertEquals(world.read(file), original);
     // Counting changes to the disk aims the signal at the writes, not at the start-up.
@@ -235,7 +235,7 @@ Deno.test("kill -9 at any point of install leaves whole settings", async () => {
       const change = await Promise.race([next.next(), ended]);
       if (change.value?.kind !== "access") seen++;
     }
-    if (await Promise.race([ended, "running"]) === "running") child.kill("SIGKILL");
+    kill(child);
     if ((await ended).code !== 0) killed++;
     assert([original, installed].includes(world.read(file)), `round ${round}`);
     assertEquals((await world.hookkit(["install"])).stderr, "");

@@ -35,6 +35,9 @@ export function locate(name: string): string | undefined {
     .find((path) => existsSync(path));
 }
 
+/** GNU time is there to report peak memory. */
+export const CAN_MEASURE = Deno.build.os === "linux" && locate("time") !== undefined;
+
 /** Gives a process its input and waits for its end. */
 export async function finish(child: Deno.ChildProcess, stdin: unknown = ""): Promise<Outcome> {
   const fed = ReadableStream.from([asBytes(stdin)]).pipeTo(child.stdin).catch((error) => {
@@ -57,6 +60,15 @@ function spawnWhenFree(command: Deno.Command): Deno.ChildProcess {
     } catch (error) {
       if (!String(error).includes("Text file busy") || Date.now() > deadline) throw error;
     }
+  }
+}
+
+/** `kill -9`, for a process that may have just ended by itself. */
+export function kill(child: Deno.ChildProcess): void {
+  try {
+    child.kill("SIGKILL");
+  } catch (error) {
+    if (!/already terminated/.test(error.message)) throw error;
   }
 }
 
@@ -96,13 +108,20 @@ export function createWorld(
     return spawnWhenFree(command);
   }
 
-  function spawnHookkit(args: string[], options: RunOptions = {}): Deno.ChildProcess {
+  function spawnHookkit(args: string[], options: RunOptions = {}, wrapper: string[] = []) {
     if ((options.runtime ?? defaults.runtime) !== "bundle") {
-      return spawn([`${bin}/hookkit`, ...args], options);
+      return spawn([...wrapper, `${bin}/hookkit`, ...args], options);
     }
     const env = { DENO_DIR: `${root}/deno`, DENO_NO_UPDATE_CHECK: "1", ...options.env };
     const command = [Deno.execPath(), "run", "--no-config", ...PERMISSIONS, BUNDLE, ...args];
-    return spawn(command, { ...options, env });
+    return spawn([...wrapper, ...command], { ...options, env });
+  }
+
+  /** Runs hookkit and adds its peak memory. Needs `CAN_MEASURE`. */
+  async function measure(args: string[], options: RunOptions = {}) {
+    const child = spawnHookkit(args, options, [locate("time")!, "-f", "%M"]);
+    const outcome = await finish(child, options.stdin);
+    return { ...outcome, peakMb: Number(outcome.stderr.trim().split("\n").at(-1)) * 1024 / 1e6 };
   }
 
   const hookkit = (args: string[], options: RunOptions = {}) =>
@@ -126,6 +145,7 @@ export function createWorld(
     spawn,
     spawnHookkit,
     hookkit,
+    measure,
     ok,
     /** Like `ok`, with the output parsed; `undefined` if there is none. */
     async json(args: string[], options?: RunOptions) {

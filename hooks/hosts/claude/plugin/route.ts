@@ -33,7 +33,7 @@ export class Route {
   /** Takes the session over once its command hook has linked it to any earlier one. */
   async sessionStart(tools: Tools, payload: Fields, rest: Rest): Promise<Fields> {
     const others = await rest();
-    await this.#decide(tools, { ...payload, hook_event_name: undefined });
+    await this.#decide(tools, payload);
     return others;
   }
 

@@ -1,0 +1,180 @@
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { claudeSession, row } from "../rig/payloads.ts";
+import { createWorld } from "../rig/world.ts";
+
+const status = (world, options?) => world.json(["budget", "status", "--json"], options);
+
+for (
+  const [args, named] of [
+    [["start", "--buget", "5"], '"--buget"'],
+    [["start", "-5"], '"-5"'],
+    [["start", "1,5m"], "write 1.5m"],
+    [["start"], "TOKENS"],
+    [["start", "1m", "--for", "soon"], '"soon"'],
+    [["start", "1m", "--max-agents"], "--max-agents"],
+    [["set", "lots"], '"lots"'],
+    [["status", "extra"], '"extra"'],
+    [["begin"], '"begin"'],
+  ]
+) {
+  Deno.test(`budget ${args.join(" ")} exits 2 and names the cause`, async () => {
+    using world = createWorld();
+    const { code, stderr } = await world.hookkit(["budget", ...args]);
+    assertEquals(code, 2);
+    assertStringIncludes(stderr, named);
+  });
+}
+
+Deno.test("every command has help with an example", async () => {
+  using world = createWorld();
+  const commands = [...(await world.ok(["--help"])).matchAll(/^ {2}(\w+) {2,}/gm)];
+  assertEquals(commands.length, 9);
+  for (const [, name] of commands) assertMatch(await world.ok([name, "--help"]), /Example/);
+});
+
+Deno.test("a folder's budget covers its subfolders and worktrees, from its start on", async () => {
+  using world = createWorld();
+  world.write("sub/file", "");
+  world.write("../tree/.git", `gitdir: ${world.project}/.git/worktrees/tree\n`);
+  world.write("../project-2/file", "");
+  await world.ok(["budget", "start", "500k"]);
+  for (const [folder, tokens] of [["project/sub", 1], ["tree", 20], ["project-2", 300]]) {
+    const session = claudeSession(world, folder, { CLAUDE_PROJECT_DIR: `${world.root}/${folder}` });
+    session.append(row("old", 4000, 0, { timestamp: "2020-01-01T00:00:00Z" }) + row("new", tokens));
+    await session.hook("SessionEnd");
+  }
+  const { ceiling, spent } = await status(world, { cwd: `${world.project}/sub` });
+  assertEquals([ceiling, spent], [500_000, 21]);
+});
+
+Deno.test("one session's spend winds another down, and Task and Agent are both refused", async () => {
+  using world = createWorld();
+  await world.ok(["budget", "start", "1000", "--name", "night\x1b[31m"]);
+  const [one, two] = [claudeSession(world, "one"), claudeSession(world, "two")];
+  one.append(row("a", 950));
+  await one.step();
+  assertMatch(await two.step(), /"night\ufffd\[31m" for .*project \(since .*Wind down/);
+  for (const tool of ["Task", "Agent", "Workflow"]) {
+    assertMatch(await two.dispatch(tool), /950 of 1,000/);
+  }
+  assertEquals(await two.step(), undefined);
+});
+
+Deno.test("a started budget replaces the configured one, and the tightest started one decides", async () => {
+  using world = createWorld({ env: { HOOKKIT_BUDGET: "10" } });
+  const session = claudeSession(world);
+  await world.ok(["budget", "start", "1m"]);
+  session.append(row("a", 500));
+  assertEquals(await session.step(), undefined);
+  assertStringIncludes(
+    await world.ok(["budget", "start", "100", "--session", session.id]),
+    "tightest",
+  );
+  session.append(row("b", 95));
+  assertStringIncludes(await session.step(), "95 of 100");
+  assertEquals((await world.ok(["budget", "list"])).trim().split("\n").length, 3);
+});
+
+for (const started of [true, false]) {
+  Deno.test(`an ended ${started ? "started" : "configured"} budget is silent and keeps its total`, async () => {
+    using world = createWorld();
+    const session = claudeSession(world);
+    if (started) await world.ok(["budget", "start", "1000"]);
+    else world.write(".hookkit.jsonc", { budget: { tokens: 1000 } });
+    await session.step();
+    session.append(row("a", 100));
+    assertStringIncludes(await world.ok(["budget", "set", "+1k"]), "100 of 2,000");
+    await world.ok(["budget", "end"]);
+    session.append(row("b", 5000));
+    assertEquals([await session.hook("PostToolBatch"), await session.dispatch()], [{}, undefined]);
+    assertEquals(
+      await world.ok(["budget", "status", "--line"]),
+      "100 of 2,000 tokens (5%), ok, ended\n",
+    );
+    assertEquals((await world.hookkit(["budget", "set", "5k"])).code, 1);
+  });
+}
+
+Deno.test("a budget ends by itself after --for", async () => {
+  using world = createWorld();
+  const session = claudeSession(world);
+  await world.ok(["budget", "start", "10", "--for", "1ms"]);
+  session.append(row("a", 500));
+  assertEquals([await session.step(), (await status(world)).live], [undefined, false]);
+});
+
+Deno.test("a configured budget follows /clear, and a deleted transcript does not lift it", async () => {
+  using world = createWorld({ env: { HOOKKIT_BUDGET: "1000", CLAUDE_PID: "7" } });
+  const [before, after] = [claudeSession(world, "before"), claudeSession(world, "after")];
+  await before.hook("SessionStart", { source: "startup" });
+  before.append(row("a", 950));
+  await before.step();
+  Deno.removeSync(before.transcript);
+  await after.hook("SessionStart", { source: "clear" });
+  assertStringIncludes(await after.dispatch(), "950 of 1,000");
+  assertStringIncludes(await after.step(), "Wind down");
+});
+
+Deno.test("a recovered session goes on under the same budget, and its copied rows are free", async () => {
+  using world = createWorld();
+  const session = claudeSession(world);
+  await world.ok(["budget", "start", "1m"]);
+  const content = [{ type: "tool_result", tool_use_id: "t", content: "line\n".repeat(200_000) }];
+  const result = { type: "user", uuid: "u", sessionId: session.id, message: { content } };
+  session.append(`${row("a", 100, 0, { sessionId: session.id })}${JSON.stringify(result)}\n`);
+  await session.step();
+  const { path, sessionId } = await world.json(["recover", session.transcript, "--json"]);
+  Deno.writeTextFileSync(path, row("b", 20), { append: true });
+  await session.hook("PostToolBatch", { session_id: sessionId, transcript_path: path });
+  assertEquals((await status(world)).spent, 120);
+});
+
+Deno.test("status draws a bar and a table, and --check fails unless all is well", async () => {
+  using world = createWorld();
+  const check = async () => (await world.hookkit(["budget", "status", "--check"])).code;
+  assertEquals([await check(), await world.ok(["budget", "status", "--line"])], [1, ""]);
+  await world.ok(["budget", "start", "10k"]);
+  assertEquals(await check(), 1);
+  const session = claudeSession(world);
+  session.append(row("a", 1000, 500), "w");
+  await session.hook("SubagentStop", { agent_id: "w", agent_type: "\x1b]0;title\x07" });
+  const shown = await world.ok(["budget", "status", "--check"]);
+  assertMatch(shown, /█{5}░{25} 1,500 of 10,000 tokens \(15%\), ok/);
+  assertMatch(shown, /^w .* a-model +1,000 +500 +0 +0 +1,500$/m);
+  assert(!shown.includes("\x1b"));
+  session.append(row("b", 8000));
+  assertEquals(await check(), 1);
+});
+
+Deno.test("weights change what counts against the ceiling, and not the usage", async () => {
+  using world = createWorld();
+  world.write(".hookkit.jsonc", { budget: { tokens: "1m", weights: { input: 0.1 } } });
+  const session = claudeSession(world);
+  session.append(row("a", 1000, 7));
+  await session.step();
+  const { spent, usage } = await session.status();
+  assertEquals([spent, usage.total], [107, 1007]);
+});
+
+Deno.test("a broken config is told to the user once a session, and its valid keys apply", async () => {
+  using world = createWorld();
+  const file = world.write(
+    ".hookkit.jsonc",
+    '\ufeff// mine\r\n{ "budget": { "tokens": 10, "maxAgent": 1, } }\r\n',
+  );
+  const session = claudeSession(world);
+  const first = await session.hook("SessionStart");
+  assertEquals(
+    first.systemMessage,
+    `hookkit: ${file}: unknown key "budget.maxAgent"; did you mean "maxAgents"?`,
+  );
+  assertEquals(await session.hook("UserPromptSubmit"), {});
+  assertEquals((await session.status()).ceiling, 10);
+});
+
+Deno.test("HOOKKIT_OFF=1 silences every hook", async () => {
+  using world = createWorld({ env: { HOOKKIT_BUDGET: "1", HOOKKIT_OFF: "1" } });
+  const session = claudeSession(world);
+  session.append(row("a", 500));
+  assertEquals([await session.step(), await session.dispatch()], [undefined, undefined]);
+});

@@ -1,0 +1,143 @@
+import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { claudeSession, row } from "../rig/payloads.ts";
+import { CAN_MEASURE, createWorld, RUNTIMES } from "../rig/world.ts";
+
+const env = { HOOKKIT_BUDGET: "1b" };
+const half = row("half", 70).length >> 1;
+
+/** Each case appends its parts with a hook call after each. A part may be `[text, worker]`. */
+const CASES = {
+  "one id on three rows counts its largest output": [
+    159,
+    row("a", 0, 9) + row("a", 0, 9),
+    row("a", 0, 159),
+  ],
+  "rows of two responses may interleave": [
+    169,
+    row("a", 0, 9) + row("b", 10),
+    row("a", 0, 159) + row("a", 0, 9),
+  ],
+  "a half-written row counts once it is whole": [
+    70,
+    row("half", 70).slice(0, half),
+    row("half", 70).slice(half),
+  ],
+  "a last row with no line end counts once": [12, row("a", 5).trim(), `\n${row("b", 7).trim()}`],
+  "rows that are null or not JSON hide no others": [5, `null\n[1]\n{"usage": oops\n${row("a", 5)}`],
+  "a BOM and CRLF change nothing": [
+    12,
+    `\ufeff${row("a", 5)}${row("b", 7)}`.replaceAll("\n", "\r\n"),
+  ],
+  "counts that are not counts are left out": [3, row("a", -5, 3) + row("b", "7") + row("c", 1e30)],
+  "a worker that replays the lead's message does not pay for it": [12, row("a", 5), [
+    row("a", 5) + row("b", 7),
+    "w",
+  ]],
+  "growing workers count before any has stopped": [15, [row("a", 1), "x"], [row("b", 2), "y"], [
+    row("c", 4),
+    "x",
+  ], [row("d", 8), "y"]],
+  "a tool result that quotes a usage is not a request": [
+    5,
+    row("a", 5) + row("b", 9, 0, { type: "user" }),
+  ],
+};
+
+for (const runtime of RUNTIMES) {
+  for (const [name, [total, ...parts]] of Object.entries(CASES)) {
+    Deno.test(`${runtime}: ${name}`, async () => {
+      using world = createWorld({ runtime, env });
+      const session = claudeSession(world);
+      for (const part of parts) {
+        session.append(...[part].flat());
+        await session.step();
+      }
+      assertEquals((await world.json(["usage", session.transcript, "--json"])).total, total);
+      // With the files gone, the status can only show what the hooks counted.
+      Deno.removeSync(`${world.home}/.claude`, { recursive: true });
+      assertEquals((await session.status()).spent, total);
+    });
+  }
+}
+
+Deno.test("a worker that stops four times is recorded once, with its type and model", async () => {
+  using world = createWorld({ env });
+  const session = claudeSession(world);
+  session.append(row("a", 40, 2), "w");
+  for (let i = 0; i < 4; i++) {
+    await session.hook("SubagentStop", { agent_id: "w", agent_type: "Explore" });
+  }
+  const { spent, agents } = await session.status();
+  assertEquals(spent, 42);
+  assertEquals(agents.map(({ id, type, model, total }) => [id, type, model, total]), [[
+    "w",
+    "Explore",
+    "a-model",
+    42,
+  ]]);
+});
+
+Deno.test("a stop for an unknown agent with no transcript is no error", async () => {
+  using world = createWorld({ env });
+  const session = claudeSession(world);
+  assertEquals(await session.hook("SubagentStop", { agent_id: "ghost", agent_type: "" }), {});
+  assertEquals((await session.status()).agents, []);
+});
+
+Deno.test("a transcript that is rewritten or deleted loses no spend and adds none twice", async () => {
+  using world = createWorld({ env });
+  const session = claudeSession(world);
+  session.append(row("a", 100) + row("b", 20));
+  await session.step();
+  world.write(session.transcript, row("b", 20));
+  await session.step();
+  world.write(session.transcript, row("longer", 3, 0, { padding: "x".repeat(900) }));
+  assertEquals((await session.status()).spent, 123);
+});
+
+Deno.test("compaction is estimated, and shown as such", async () => {
+  using world = createWorld({ env });
+  const session = claudeSession(world);
+  session.append(
+    `${row("a", 100)}{"type":"system","uuid":"c","compactMetadata":{"preTokens":90}}\n`,
+  );
+  await session.step();
+  assertStringIncludes(await world.ok(["budget", "status"]), "90 of these are estimated");
+  assertEquals((await session.status()).spent, 190);
+  assertEquals((await world.json(["usage", session.transcript, "--json"])).total, 100);
+});
+
+Deno.test(
+  "a 600 MB transcript is counted exactly, in flat memory",
+  { ignore: !CAN_MEASURE },
+  async () => {
+    using world = createWorld({ env });
+    const session = claudeSession(world);
+    const result = `${JSON.stringify({ type: "user", text: "é".repeat(15_000) })}\n`;
+    for (let block = 0; block < 20; block++) {
+      session.append(
+        Array.from({ length: 1000 }, (_, i) => row(`${block}-${i}`, 3, 4) + result).join(""),
+      );
+    }
+    const stdin = session.payload("PostToolBatch");
+    const { stdout, peakMb } = await world.measure(["hook", "--host", "claude"], { stdin });
+    assertEquals([stdout, peakMb < 150], ["{}\n", true], `${peakMb} MB`);
+    Deno.removeSync(session.transcript);
+    assertEquals((await session.status()).spent, 140_000);
+  },
+);
+
+Deno.test("usage names a path that it cannot total", async () => {
+  using world = createWorld();
+  const notes = world.write("notes.txt", "Not a transcript.\n");
+  for (
+    const [path, cause] of [["gone", /"gone".*not exist/], [world.project, /no .jsonl/], [
+      notes,
+      /not a transcript/,
+    ]]
+  ) {
+    const { code, stderr } = await world.hookkit(["usage", path]);
+    assertEquals(code, 1);
+    assertMatch(stderr, cause);
+  }
+});

@@ -1,0 +1,73 @@
+import { assertEquals } from "@std/assert";
+import { triggers } from "../../lib/sentinels/rules.ts";
+import { decideReminder } from "../../mod.ts";
+
+const tool = (call) => ({ kind: "tool", call: { tool: "any", ...call } });
+const EVENTS = {
+  set: tool({ write: ["src/a.ts"] }),
+  clear: tool({ write: ["docs/a.md"] }),
+  work: { kind: "step" },
+  prompt: { kind: "prompt", human: true },
+  woken: { kind: "prompt", human: false },
+  stop: { kind: "stop", continued: false },
+  continued: { kind: "stop", continued: true },
+  busy: { kind: "stop", continued: false, running: { workers: ["w"], workflows: 0 } },
+};
+
+// Events come a minute apart, and a `!` marks those that bring a reminder.
+for (
+  const [name, story, rule = {}, canContinue = true] of [
+    ["stop after stop with work between", "set stop! work stop work stop"],
+    ["a question, then the real ending", "set stop! prompt work stop!"],
+    ["a prompt with no work after it", "set stop! prompt stop"],
+    ["a wake-up is not a prompt", "set stop! woken work stop"],
+    ["setting it again in the same turn", "set stop! clear set work stop"],
+    ["the last step was done", "set work clear stop"],
+    ["another hook continued the turn", "set continued stop!"],
+    ["a worker is still running", "set busy woken stop!"],
+    ["it is retired after maxReminders", "set stop! prompt work stop! prompt work stop"],
+    ["staleAfter", "set stop stop!", { staleAfter: 120_000 }],
+    ["expiresAfter", "set work stop", { expiresAfter: 120_000 }],
+    ["a host that cannot continue", "set stop prompt! stop prompt", {}, false],
+  ]
+) {
+  Deno.test(`reminders: ${name}`, () => {
+    const rules = [{
+      name: "notes",
+      remind: "Write.",
+      setOn: { write: ["**"] },
+      clearOn: { write: ["docs/**"] },
+      ...rule,
+    }];
+    let sentinels = { set: [] };
+    const told = story.replaceAll("!", "").split(" ").map((word, minute) => {
+      const context = { now: minute * 60_000, rules, can: () => canContinue };
+      const decision = decideReminder({ agent: "lead", ...EVENTS[word] }, sentinels, context);
+      sentinels = decision.sentinels;
+      return word + "!".repeat(decision.actions.length);
+    });
+    assertEquals(told.join(" "), story);
+  });
+}
+
+for (
+  const [kind, pattern, subject, expected] of [
+    ["write", "docs/**", "docs/a/b.md", true],
+    ["write", "docs/*", "docs/a/b.md", false],
+    ["write", "./docs/", "docs/a.md", true],
+    ["write", "**/*.{md,txt}", "a.txt", true],
+    ["write", "a.md", "abmd", false],
+    ["shell", "git commit*", "git add src/a.ts && git commit -m x", true],
+    ["shell", "git commit*", "echo git commit", false],
+    ["shell", `${"*a".repeat(40)}b`, "a".repeat(10_000), false],
+    ["command", "implement", "team:implement", true],
+    ["command", "/implement", "implement", true],
+    ["tool", "mcp__notes__*", "mcp__notes__add", true],
+    ["agent", "review?r", "reviewer", true],
+  ]
+) {
+  Deno.test(`${kind} ${pattern.slice(0, 20)} on ${subject.slice(0, 40)} is ${expected}`, () => {
+    const event = tool({ [kind]: kind === "write" ? [subject] : subject });
+    assertEquals(triggers({ [kind]: [pattern] }, event), expected);
+  });
+}
