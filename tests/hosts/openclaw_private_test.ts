@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { DatabaseSync } from "node:sqlite";
 import { zstdDecompressSync } from "node:zlib";
 import { tree } from "../rig/install.ts";
-import { startModel } from "../rig/model.ts";
+import { PROMPT_TOO_LONG, type Reply, startModel } from "../rig/model.ts";
 import { setUpOpenClaw } from "../rig/openclaw.ts";
 import { until } from "../rig/terminal.ts";
 import { createWorld, type World } from "../rig/world.ts";
@@ -56,8 +56,9 @@ const CALLS = [
 
 Deno.test("private mode on OpenClaw", async (t) => {
   using world = createWorld();
+  let ending: Reply = { text: "MARK-SAID" };
   await using model = startModel(({ results }) =>
-    results.length > 0 ? { text: "MARK-SAID" } : { text: "MARK-IDEA", calls: CALLS }
+    results.length > 0 ? ending : { text: "MARK-IDEA", calls: CALLS }
   );
   const openclaw = await setUpOpenClaw(world, model, {
     logging: { level: "silent", file: `${world.root}/tmp/openclaw.log` },
@@ -81,9 +82,18 @@ Deno.test("private mode on OpenClaw", async (t) => {
     assertEquals((await world.json(["budget", "status", "--json"])).usage, model.totals());
   });
 
+  await t.step("a turn that overflows leaves no marker either", async () => {
+    ending = PROMPT_TOO_LONG;
+    await openclaw.local("s1", "MARK-USER", UNRECORDED);
+    assert(model.turns().length >= 4);
+    assertEquals(storedMarkers(world), []);
+  });
+
+  const answered = model.requests.length;
+
   await t.step("while runs are recorded it refuses the turn, and names the cause", async () => {
     const { code, stdout } = await openclaw.local("s2", "Hello.");
-    assertEquals([code, model.requests.length], [1, 2]);
+    assertEquals([code, model.requests.length], [1, answered]);
     assertStringIncludes(stdout, "set OPENCLAW_TRAJECTORY=0");
   });
 
@@ -98,7 +108,7 @@ Deno.test("private mode on OpenClaw", async (t) => {
     const history = ["gateway", "call", "chat.history", "--params", '{"sessionKey":"main"}'];
     const isTold = async () => (await openclaw.run(history)).stdout.includes("cannot hold here");
     await until(isTold, gateway.output);
-    assertEquals(model.turns().length, 2);
+    assertEquals(model.requests.length, answered);
   });
 
   await t.step("the search for markers finds that copy", () => {

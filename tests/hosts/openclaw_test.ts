@@ -1,6 +1,12 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { copyExecutable } from "../rig/install.ts";
-import { type ModelRequest, type Reply, startModel, workerPrompt } from "../rig/model.ts";
+import {
+  type ModelRequest,
+  PROMPT_TOO_LONG,
+  type Reply,
+  startModel,
+  workerPrompt,
+} from "../rig/model.ts";
 import { setUpOpenClaw, VERSION } from "../rig/openclaw.ts";
 import { until } from "../rig/terminal.ts";
 import { createWorld } from "../rig/world.ts";
@@ -173,5 +179,24 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     await until(() => gateway.output().includes("holding again"), gateway.output);
     assertEquals((await status("--session", "s2")).spent, 1200);
     assertMatch((await world.hookkit(["doctor"])).stdout, /plugin failed: .*ENOENT/);
+  });
+
+  await t.step("a compaction is estimated", async () => {
+    queues.lead = [{ calls: [exec("seq 1 15000"), exec("seq 2 15000")] }, { text: "So." }];
+    await openclaw.remote("s2", "Work.");
+    queues.lead = [PROMPT_TOO_LONG];
+    await openclaw.remote("s2", "Go on.");
+    assert(model.requests.some(({ kind }) => kind === "compaction"));
+    const report = await world.ok(["budget", "status", "--session", "s2"]);
+    assertMatch(report, /estimate/);
+  });
+
+  await t.step("private mode, asked for while it runs, refuses the next turn", async () => {
+    const seen = gateway.output().length;
+    await openclaw.run(["config", "set", "plugins.entries.hookkit.config.private", "true"]);
+    await until(() => /reload applied/.test(gateway.output().slice(seen)), gateway.output);
+    const asked = model.turns().length;
+    assertStringIncludes((await openclaw.remote("s2", "Secret.")).stdout, "cannot hold here");
+    assertEquals(model.turns().length, asked);
   });
 });

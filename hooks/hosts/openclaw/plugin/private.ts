@@ -33,8 +33,9 @@ export function keepPrivate(api: Api): void {
   api.on("before_agent_run", ({ messages }) => {
     const causes = obstacles();
     // Compacting a stored history writes a summary that no hook sees.
-    if (causes.length === 0 && asList(messages).length > 0) {
-      causes.push("this session has a stored history: use a new --session-id");
+    const hasHistory = asList(messages).some((message) => asFields(message).role === "assistant");
+    if (isLocalAgent && hasHistory) {
+      causes.push("this session has a history: use a new --session-id");
     }
     if (causes.length === 0) {
       api.logger.warn("hookkit: Private mode is on. OpenClaw stores nothing of this turn.");

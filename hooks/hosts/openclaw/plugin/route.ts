@@ -56,6 +56,16 @@ export function guardSessions(api: Api): void {
     return raise(seat, {}, { agent: seat.agent, usage, model });
   }
 
+  /** Compaction reports no usage, but it reads the whole context. It can come between runs. */
+  function estimate(event: Fields, context: Fields): unknown {
+    const isInRun = isSeated(context.sessionKey);
+    const usage = { ...NO_USAGE, input: asCount(event.tokenCount) };
+    return seated((seat) => {
+      const counted = raise(seat, {}, { agent: seat.agent, usage, kind: "estimate" });
+      return isInRun ? counted : leave(seat, counted);
+    })(event, context);
+  }
+
   async function dispatch(seat: Seat): Promise<Fields | undefined> {
     const blockReason = textOf(await raise(seat, { hook: "sessions_spawn" }), "refuse-dispatch");
     return blockReason ? { block: true, blockReason } : undefined;
@@ -101,6 +111,7 @@ export function guardSessions(api: Api): void {
     (event, { childSessionKey: sessionKey }) =>
       isSeated(sessionKey) && seated(endRun)(event, { sessionKey }),
   );
+  api.on("before_compaction", estimate);
   api.on("model_call_started", seated((seat, event) => seat.window = event.contextTokenBudget));
   api.on("before_message_write", (event, context) => {
     // This hook may not return a promise. Later events wait their turn behind the count.
