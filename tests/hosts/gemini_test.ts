@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { gemini } from "../rig/drivers.ts";
-import { provideGemini } from "../rig/gemini.ts";
+import { provideGemini, runGemini } from "../rig/gemini.ts";
 import { copyExecutable, replaceWithScript } from "../rig/install.ts";
 import { inTurn, playScenarios, stage, times } from "../rig/scenarios.ts";
 import { openTerminal, until } from "../rig/terminal.ts";
@@ -75,6 +75,14 @@ Deno.test("Gemini CLI: a headless run that ignores the ceiling is stopped", asyn
   const { news } = play.model.turns("w1").at(-1);
   assert(news.includes("its worker was stopped") && !news.includes("42 a"), news);
   assertEquals([play.model.turns().length, times(play.readBy(), "your last reply")], [2, 1]);
+});
+
+Deno.test("Gemini CLI: HOOKKIT_BUDGET holds on GitHub Actions, also with no ps", async () => {
+  await using play = await stage(gemini, {}, inTurn({ calls: [gemini.shell(":")], usage: COSTLY }));
+  Deno.removeSync(`${play.world.bin}/ps`);
+  const env = { CI: "true", GITHUB_SHA: "0", HOOKKIT_BUDGET: "10k" };
+  const { stderr } = await runGemini(play.world, play.model, "Go.", { env });
+  assertEquals([times(play.readBy(), "your last reply"), /invalid/i.test(stderr)], [1, false]);
 });
 
 Deno.test("Gemini CLI on a terminal: the lead goes on, and a budget outlives /clear", async () => {

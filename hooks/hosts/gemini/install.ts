@@ -26,6 +26,15 @@ export const EVENTS: HookedEvent[] = [
 ];
 
 const HOOK_NAME = "hookkit";
+/** On GitHub Actions a hook inherits almost nothing, so these are passed by name. None is secret. */
+const PASSED = [
+  "HOOKKIT_BUDGET",
+  "HOOKKIT_OFF",
+  "HOOKKIT_STATE_DIR",
+  "XDG_CONFIG_HOME",
+  "XDG_STATE_HOME",
+  "CI",
+];
 const INSTALLED_FOR_USER = installedIn(
   "gemini",
   '"${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json"',
@@ -46,7 +55,8 @@ function wantedEntries({ scope, executable }: Target): Entry[] {
     // It takes most exit codes, such as that of a missing program, for a refusal.
     "true",
   ].join(" || ");
-  return hookEntries(EVENTS, () => ({ name: HOOK_NAME, command, timeout: 60_000 }));
+  const env = Object.fromEntries(PASSED.map((name) => [name, `\${${name}:-}`]));
+  return hookEntries(EVENTS, () => ({ name: HOOK_NAME, command, env, timeout: 60_000 }));
 }
 
 function obstacles(): Finding[] {

@@ -30,7 +30,7 @@ export function read(payload: Fields, env: Environment): Call | undefined {
 
 /** Payloads look the same in a headless run, so this applies the host's own tests for one. */
 function isAttended(pid: string | undefined, env: Environment): boolean {
-  if (env("CI") === "true" || env("GITHUB_ACTIONS") === "true") return false;
+  if (env("CI") === "true") return false;
   const host = pid === undefined ? undefined : listProcesses(pid).get(pid);
   if (host === undefined) return true;
   // An editor drives the host with no terminal, but for a person.
