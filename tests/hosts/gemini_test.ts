@@ -98,8 +98,13 @@ Deno.test("Gemini CLI on a terminal: the lead goes on, and a budget outlives /cl
   assertStringIncludes(play.readBy(), "this session");
   assertEquals([times(play.readBy(), "Wind down:"), times(play.readBy(), "last reply")], [1, 0]);
 
+  // The client drops a slash command that comes before its turn has ended.
+  await until(async () => !/esc to cancel|Executing Hook/i.test(await terminal.screen()));
   await terminal.type("/clear");
-  await until(() => [...Deno.readDirSync(`${play.world.state}/sessions`)].length === 2);
+  await until(
+    () => [...Deno.readDirSync(`${play.world.state}/sessions`)].length === 2,
+    terminal.screen,
+  );
   await terminal.type("Again.");
   await terminal.waitFor("Ended.");
   assertStringIncludes(play.readBy(), "Nothing was started.");
