@@ -12,6 +12,7 @@ import { until } from "../rig/terminal.ts";
 import { createWorld } from "../rig/world.ts";
 
 const RULE = { setOn: { write: ["src/**"] }, remind: "Write the notes." };
+const PRIVATE = "plugins.entries.hookkit.config.private";
 const USAGE = { input: 100, output: 20, cacheRead: 300, cacheWrite: 4 };
 
 const exec = (command: string) => ({ name: "exec", input: { command } });
@@ -99,6 +100,11 @@ Deno.test("OpenClaw with --local", async (t) => {
   });
   await t.step("the count matches the model's", async () => {
     assertEquals((await status()).usage, model.totals());
+  });
+  await t.step("private mode refuses a session that has a history", async () => {
+    await openclaw.run(["config", "set", PRIVATE, "true"]);
+    assertStringIncludes((await openclaw.local("s1", "Secret.")).stdout, "session has a history");
+    await openclaw.run(["config", "unset", PRIVATE]);
   });
   await t.step("doctor finds the install and the session, and no fault", async () => {
     const { stdout } = await world.run([rig.executable, "doctor", "--host", "openclaw"]);
@@ -193,7 +199,7 @@ Deno.test("OpenClaw under the gateway", async (t) => {
 
   await t.step("private mode, asked for while it runs, refuses the next turn", async () => {
     const seen = gateway.output().length;
-    await openclaw.run(["config", "set", "plugins.entries.hookkit.config.private", "true"]);
+    await openclaw.run(["config", "set", PRIVATE, "true"]);
     await until(() => /reload applied/.test(gateway.output().slice(seen)), gateway.output);
     const asked = model.turns().length;
     assertStringIncludes((await openclaw.remote("s2", "Secret.")).stdout, "cannot hold here");

@@ -2,7 +2,7 @@
 
 import { type Event, LEAD, type ToolCall } from "../../../lib/event.ts";
 import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
-import { pathWithin, resolvePath } from "../../../lib/paths.ts";
+import { nameInFolder } from "../../../lib/paths.ts";
 import type { Call } from "../host.ts";
 import { outputOf } from "./result.ts";
 
@@ -50,11 +50,6 @@ function toolCallOf({ toolName, args, isError, result }: Fields, project: string
   const { id, args: inner } = toolName === "tool_call" ? asFields(args) : { id: toolName, args };
   const [tool, input] = [asText(id)?.split(":").at(-1) ?? "", asFields(inner)];
   const path = asText(input.path) ?? "";
-  const writing = (files: string[]): ToolCall => ({
-    tool,
-    write: files.map((file) => resolvePath(project, file))
-      .map((file) => pathWithin(resolvePath(project, "."), file) ?? file),
-  });
   switch (tool) {
     case "exec":
       return { tool, shell: asText(input.command) };
@@ -64,9 +59,11 @@ function toolCallOf({ toolName, args, isError, result }: Fields, project: string
       return { tool, agent: asText(input.agentId) ?? "subagent" };
     case "write":
     case "edit":
-      return writing([path]);
-    case "apply_patch":
-      return writing(asText(input.input)?.match(/(?<=^\*\*\* (\w+ File|Move to): ).+/gm) ?? []);
+      return { tool, write: [nameInFolder(project, path)] };
+    case "apply_patch": {
+      const files = asText(input.input)?.match(/(?<=^\*\*\* (Add File|Update File|Move to): ).+/gm);
+      return { tool, write: files?.map((file) => nameInFolder(project, file.trim())) };
+    }
     default:
       return { tool };
   }

@@ -71,24 +71,19 @@ export function guardSessions(api: Api): void {
     return blockReason ? { block: true, blockReason } : undefined;
   }
 
+  async function mustStop(seat: Seat): Promise<boolean> {
+    const reason = textOf(await raise(seat, { hook: "step" }), "stop-agent");
+    if (reason === undefined) return false;
+    api.logger.warn(reason);
+    seat.notes.push(reason);
+    return true;
+  }
+
   async function passResult(seat: Seat, event: Fields): Promise<Fields> {
     const result = asFields(event.result);
-    const { toolName, args, isError } = event;
-    const { window } = seat;
-    const actions = await raise(seat, {
-      hook: "tool_result",
-      toolName,
-      args,
-      isError,
-      result,
-      window,
-    });
+    const actions = await raise(seat, { ...event, hook: "tool_result", window: seat.window });
     // No hook follows a whole batch, so its first result stands for it.
-    seat.isStopped ??= raise(seat, { hook: "step" }).then((actions) => {
-      const reason = textOf(actions, "stop-agent");
-      if (reason) api.logger.warn(reason);
-      return reason !== undefined && seat.notes.push(reason) > 0;
-    });
+    seat.isStopped ??= mustStop(seat);
     const ending = await seat.isStopped && { terminate: true };
     const cut = actions.find((action) => action.kind === "replace-result");
     const notes = [...wasClipped(result) ? [CLIPPED_NOTE] : [], ...seat.notes.splice(0)];
