@@ -8,3 +8,28 @@ export function timeOf(action: () => unknown): number {
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
+
+/** Runs the timers in turns, so that a busy machine slows them alike, and gives each one's median. */
+export function inTurns(rounds: number, timers: Record<string, () => number>) {
+  const entries = Object.entries(timers);
+  const times = Array.from({ length: rounds }, () => entries.map(([, timer]) => timer()));
+  return Object.fromEntries(
+    entries.map(([name], at) => [name, median(times.map((row) => row[at]))]),
+  );
+}
+
+/** A timer for a whole process in a world. `before` runs untimed, and gives the input if any. */
+export function processTimer(world, [program, ...args]: string[], before = () => "") {
+  const env = { ...world.env, DENO_DIR: `${world.root}/deno`, DENO_NO_UPDATE_CHECK: "1" };
+  return () => {
+    const shell = ["-c", 'exec "$@" <"$0"', world.write("../input", before()), program, ...args];
+    const options = { args: shell, env, clearEnv: true, cwd: world.project };
+    const command = new Deno.Command(`${world.bin}/sh`, options);
+    return timeOf(() => {
+      const { success, stderr } = command.outputSync();
+      if (!success) throw new Error(`${program} failed: ${new TextDecoder().decode(stderr)}`);
+    });
+  };
+}
+
+export const ratio = (time: number, baseline: number) => Number((time / baseline).toFixed(2));

@@ -1,5 +1,6 @@
 // How closely a budget holds a fan-out, and whether the reports survive.
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { ccusage } from "../rig/ccusage.ts";
 import { NEWEST, runClaude } from "../rig/claude.ts";
 import { fanOut, type FanOutOptions } from "../rig/fan_out.ts";
 import { startModel } from "../rig/model.ts";
@@ -124,3 +125,19 @@ for (const version of ["2.1.287", NEWEST]) {
     });
   }
 }
+
+Deno.test("usage agrees with ccusage after a fan-out and a workflow", async () => {
+  using world = createWorld();
+  for (const via of ["foreground", "workflow"] as const) {
+    await using model = startModel(fanOut({ via, workers: 3, requests: 3 }).script);
+    await runClaude(world, model, "Fan out.");
+  }
+  const { totals } = JSON.parse((await world.run(await ccusage())).stdout);
+  assertEquals(await world.json(["usage", `${world.home}/.claude/projects`, "--json"]), {
+    total: totals.totalTokens,
+    input: totals.inputTokens,
+    output: totals.outputTokens,
+    cacheRead: totals.cacheReadTokens,
+    cacheWrite: totals.cacheCreationTokens,
+  });
+});

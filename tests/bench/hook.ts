@@ -1,0 +1,107 @@
+// What one hook call or command costs: against an empty program, a peer, and as the session grows.
+import { BUNDLE, compile, EXECUTABLE, PERMISSIONS } from "../../tools/build.ts";
+import { pinnedPackage } from "../../tools/cache.ts";
+import { claudeSession } from "../rig/payloads.ts";
+import { CAN_MEASURE, createWorld, locate } from "../rig/world.ts";
+import { exchange, history } from "./history.ts";
+import { inTurns, processTimer, ratio } from "./timing.ts";
+
+const ROUNDS = 61;
+const HOOK = ["hook", "--host", "claude"];
+const ON_DENO = [Deno.execPath(), "run", "--no-config", ...PERMISSIONS, BUNDLE];
+
+using world = createWorld({ env: { AI_AGENT: "claude-code_2-1-358_harness" } });
+world.write(".hookkit.jsonc", {
+  budget: { tokens: "100b" },
+  sentinels: {
+    notes: { setOn: { command: "go" }, clearOn: { write: "docs/**" }, remind: "Write." },
+  },
+});
+const empty = `${world.root}/empty`;
+await compile(world.write("empty.js", ""), empty);
+const peer = world.write(
+  "peer.mjs",
+  `import { defineHook, runHook } from "cc-hooks-ts";
+  await runHook(defineHook({ trigger: { Stop: true }, run: (context) => context.success() }));`,
+);
+Deno.symlinkSync(await pinnedPackage("cc-hooks-ts@2.1.251"), `${world.project}/node_modules`);
+
+/** A session that has read this much, with this many finished workers. */
+async function sessionOf(megabytes: number, workers: number) {
+  const session = claudeSession(world, `session-${workers}`);
+  session.append(history(megabytes));
+  for (let worker = 0; worker < workers; worker++) {
+    const id = crypto.randomUUID().slice(-17);
+    session.append(exchange(), id);
+    world.write(session.fileOf(id).replace(/jsonl$/, "meta.json"), {});
+    await session.hook("SubagentStop", { agent_id: id, agent_type: "general-purpose" });
+  }
+  await new Promise((resolve) => setTimeout(resolve, 1100));
+  await session.step();
+  return session;
+}
+const [fresh, usual, large] = [
+  await sessionOf(0, 0),
+  await sessionOf(10, 100),
+  await sessionOf(100, 1000),
+];
+
+const output = (lines: number) => ({
+  tool_name: "mcp__a__b",
+  tool_response: "a line of a log\n".repeat(lines),
+});
+const call = (session, event: string, fields = {}) => () => {
+  session.append(exchange());
+  return session.payload(event, { stop_hook_active: false, ...fields });
+};
+const CALLS = {
+  "a step": (session) => call(session, "PostToolBatch"),
+  "a prompt": (session) => call(session, "UserPromptSubmit"),
+  "a stop": (session) => call(session, "Stop"),
+  "a 2 KB result": (session) => call(session, "PostToolUse", output(125)),
+  "a 480 KB result, cut": (session) => call(session, "PostToolUse", output(30_000)),
+};
+
+const rows = {};
+for (const [name, input] of Object.entries(CALLS)) {
+  const timer = (command, session = fresh) => processTimer(world, command, input(session));
+  const ms = inTurns(ROUNDS, {
+    empty: timer([empty]),
+    fresh: timer([EXECUTABLE, ...HOOK]),
+    usual: timer([EXECUTABLE, ...HOOK], usual),
+    large: timer([EXECUTABLE, ...HOOK], large),
+    bundle: timer([...ON_DENO, ...HOOK]),
+    node: timer([locate("node"), "-e", "0"]),
+    peer: processTimer(world, [locate("node"), peer], CALLS["a stop"](fresh)),
+  });
+  rows[name] = {
+    "executable ÷ empty": ratio(ms.fresh, ms.empty),
+    "100 workers, 10 MB ÷ fresh": ratio(ms.usual, ms.fresh),
+    "1,000, 100 MB ÷ fresh": ratio(ms.large, ms.fresh),
+    "bundle ÷ node -e 0": ratio(ms.bundle, ms.node),
+    "bundle ÷ cc-hooks-ts": ratio(ms.bundle, ms.peer),
+    "empty ms": Math.round(ms.empty),
+  };
+}
+console.table(rows);
+
+const COMMANDS = {
+  "budget status --line": ["budget", "status", "--line"],
+  "sentinel set": ["sentinel", "set", "notes", "--remind", "Write."],
+};
+console.table(Object.fromEntries(
+  Object.entries(COMMANDS).map(([name, args]) => {
+    const timer = ({ id }) => processTimer(world, [EXECUTABLE, ...args, "--session", id]);
+    const timers = { fresh: timer(fresh), usual: timer(usual), large: timer(large) };
+    const { base, ...ms } = inTurns(ROUNDS, { base: processTimer(world, [empty]), ...timers });
+    return [
+      `${name} ÷ empty`,
+      Object.fromEntries(Object.entries(ms).map(([size, time]) => [size, ratio(time, base)])),
+    ];
+  }),
+));
+
+for (const [name, session] of CAN_MEASURE ? Object.entries({ fresh, large }) : []) {
+  const { peakMb } = await world.measure(HOOK, { stdin: CALLS["a step"](session)() });
+  console.log(`A step's peak memory, ${name}: ${Math.round(peakMb)} MB (target: 70)`);
+}

@@ -1,0 +1,7 @@
+// Runs the benchmarks that are named, or all of them.
+const ALL = ["hook", "hosts", "step", "usage", "truncate", "library"];
+
+for (const name of Deno.args.length > 0 ? Deno.args : ALL) {
+  console.log(`\n${name}`);
+  await import(`./${name}.ts`);
+}

@@ -1,0 +1,40 @@
+// `hookkit usage` against ccusage on one thread.
+import { BUNDLE, EXECUTABLE, PERMISSIONS } from "../../tools/build.ts";
+import { ccusage } from "../rig/ccusage.ts";
+import { CAN_MEASURE, createWorld } from "../rig/world.ts";
+import { history } from "./history.ts";
+import { inTurns, processTimer, ratio } from "./timing.ts";
+
+const peer = [...await ccusage(), "--single-thread"];
+const rows = {};
+for (const megabytes of [2, 20, 200]) {
+  using world = createWorld();
+  const folder = `${world.home}/.claude/projects`;
+  for (let file = 0; file < megabytes / 2; file++) {
+    world.write(`${folder}/p/${file}.jsonl`, history(2));
+  }
+  const args = ["usage", folder, "--json"];
+  const { totals } = JSON.parse((await world.run(peer)).stdout);
+  if (totals.totalTokens !== (await world.json(args)).total) throw new Error("The totals differ");
+
+  const ms = inTurns(11, {
+    peer: processTimer(world, peer),
+    bundle: processTimer(world, [
+      Deno.execPath(),
+      "run",
+      "--no-config",
+      ...PERMISSIONS,
+      BUNDLE,
+      ...args,
+    ]),
+    executable: processTimer(world, [EXECUTABLE, ...args]),
+  });
+  rows[`${megabytes} MB`] = {
+    "bundle ÷ ccusage": ratio(ms.bundle, ms.peer),
+    "executable ÷ ccusage": ratio(ms.executable, ms.peer),
+    "ccusage ms": Math.round(ms.peer),
+    "bundle's peak MB": CAN_MEASURE &&
+      Math.round((await world.measure(args, { runtime: "bundle" })).peakMb),
+  };
+}
+console.table(rows);
