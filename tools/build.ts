@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { condaProgram } from "./cache.ts";
 import { deno } from "./deno.ts";
 import { ROOT, run, runTask } from "./shell.ts";
 
-export const BUNDLE = `${ROOT}/dist/hookkit.js`;
+const BUNDLE = `${ROOT}/dist/hookkit.js`;
 export const EXECUTABLE = `${ROOT}/dist/hookkit${Deno.build.os === "windows" ? ".exe" : ""}`;
 
 /** All that the executable may do. It has no network permission. */
-export const PERMISSIONS = [
+const PERMISSIONS = [
   "--allow-read",
   "--allow-write",
   "--allow-env",
@@ -15,34 +16,52 @@ export const PERMISSIONS = [
   "--no-prompt",
 ];
 
+/** Current Deno caches compiled code between runs, but only what it compiled up front. */
+const EAGER_COMPILE = "--v8-flags=--no-lazy";
+
+/** Runs the bundle on the running Deno as that Deno would compile it. */
+export const RUN_BUNDLE = [
+  Deno.execPath(),
+  "run",
+  "--no-config",
+  ...PERMISSIONS,
+  EAGER_COMPILE,
+  BUNDLE,
+];
+
 /** The newest Deno on conda-forge that can be the runtime of what it compiles. */
 const FALLBACK_DENO = "1.41.0";
 
-/** Bundles to one ES module. `process` is shadowed, since touching it loads Deno's Node layer. */
+/**
+ * Bundles to one ES module. Unminified, it would name this machine's paths. `process` is shadowed,
+ * since touching it loads Deno's Node layer.
+ */
 export async function bundle(entry: string, ...flags: string[]): Promise<string> {
-  const command = await deno("bundle", "-q", "--platform=browser", ...flags, entry);
+  const command = await deno("bundle", "-q", "--platform=browser", "--minify", ...flags, entry);
   return `const process = undefined;\n${await run(command)}`;
 }
 
-/** Not minified: a host may scan a plugin's source to learn what it hooks. */
 async function pluginSources(): Promise<Record<string, string>> {
   const sources: Record<string, string> = {};
   const hosts = `${ROOT}/hooks/hosts`;
-  for (const { name } of existsSync(hosts) ? Deno.readDirSync(hosts) : []) {
+  for (const { name } of Deno.readDirSync(hosts)) {
     const entry = `${hosts}/${name}/plugin/module.ts`;
     if (existsSync(entry)) sources[name] = await bundle(entry, "--external=node:*");
   }
   return sources;
 }
 
+/** Writes the hook's bundle to `output`, and beside it the one that it loads for other commands. */
 export async function bundleProgram(output: string): Promise<void> {
-  const [plugins, program] = await Promise.all([
+  const [plugins, hook, commands] = await Promise.all([
     pluginSources(),
-    bundle("hooks/main.ts", "--minify"),
+    bundle("hooks/main.ts", "--external=./cli.ts"),
+    bundle("hooks/cli.ts"),
   ]);
+  await Deno.writeTextFile(output, hook.replace('"./cli.ts"', '"./cli.js"'));
   await Deno.writeTextFile(
-    output,
-    `const PLUGIN_SOURCES = ${JSON.stringify(plugins)};\n${program}`,
+    `${dirname(output)}/cli.js`,
+    `const PLUGIN_SOURCES = ${JSON.stringify(plugins)};\n${commands}`,
   );
 }
 
@@ -54,7 +73,7 @@ export async function compile(script: string, output: string, target?: string): 
   const flags = ["--no-config", "--no-check", ...PERMISSIONS, "--output", output, script];
   const system = target ?? Deno.build.target;
   try {
-    await run([Deno.execPath(), "compile", "--target", system, ...flags]);
+    await run([Deno.execPath(), "compile", "--target", system, EAGER_COMPILE, ...flags]);
   } catch (error) {
     if (!/denort-.*\.zip/.test(String(error))) throw error;
     const reason = `Deno's runtime for ${system} cannot be downloaded`;

@@ -35,10 +35,9 @@ async function writeTypes(folder: string): Promise<void> {
 
 async function writeModule(folder: string): Promise<void> {
   const included = await usesStandIns()
-    ? "semver, copyright Isaac Z. Schlueter and Contributors, under the ISC license"
+    ? "compare-versions, copyright Ole Michelsen, under the MIT license"
     : "parts of @std, copyright the Deno authors, under the MIT license";
-  // Minified, since the bundler would label each dependency with its path on this machine.
-  const code = await bundle("mod.ts", "--minify");
+  const code = await bundle("mod.ts");
   await Deno.writeTextFile(`${folder}/mod.js`, `/*! Includes ${included}. */\n${code}`);
 }
 

@@ -49,10 +49,10 @@ function settingsOf(session: Session | undefined, folder = ""): BudgetSettings {
   return loadConfig(session?.project || folder, runBudget).config.budget;
 }
 
-export async function reportOn(
+export function reportOn(
   budget: Budget | StoredBudget,
   sessions: Session[],
-): Promise<Report> {
+): Report {
   const now = Date.now();
   const { scope } = budget;
   const live = isLive(budget, now);
@@ -65,8 +65,8 @@ export async function reportOn(
 
   for (const id of accounts) {
     owner = sessions.find(({ account }) => account === id);
-    const account = await openAccount(id, owner);
-    if (live && owner?.seen) await bringUpToDate(account, owner);
+    const account = openAccount(id, owner);
+    if (live && owner?.seen) bringUpToDate(account, owner);
     shares[id] = (live ? undefined : members[id]) ?? shareOf(account.ledger, budget.id, now);
     for (const agent of account.ledger.agents) {
       const usage = agent.spent[budget.id];
@@ -123,14 +123,14 @@ export function budgetsInView(
 }
 
 /** The report on the one that decides among the budgets in view. */
-export async function currentReport(
+export function currentReport(
   session: Session | undefined,
   stored: StoredBudget[],
-): Promise<Report | undefined> {
+): Report | undefined {
   const sessions = listSessions();
   const reports: Report[] = [];
   for (const budget of budgetsInView(session, stored, sessions)) {
-    reports.push(await reportOn(budget, sessions));
+    reports.push(reportOn(budget, sessions));
   }
   return tightest(reports);
 }

@@ -10,6 +10,7 @@ import { realFolder } from "../files.ts";
 import type { Call, Host } from "../hosts/host.ts";
 import type { Briefing } from "../in_process/briefing.ts";
 import { logFault } from "../state/faults.ts";
+import { prune } from "../state/prune.ts";
 import { findSession, saveSession, sessionOf } from "../state/sessions.ts";
 import { withLock } from "../state/store.ts";
 import { isFirstWarning } from "../state/warnings.ts";
@@ -25,7 +26,7 @@ export interface Request {
 }
 
 /** Takes one hook call through the decisions and the stored state. */
-export async function handleCall(request: Request): Promise<Briefing | { actions: Action[] }> {
+export function handleCall(request: Request): Briefing | { actions: Action[] } {
   const { call, metering } = request;
   let cuts: Action[] = [];
   try {
@@ -37,7 +38,7 @@ export async function handleCall(request: Request): Promise<Briefing | { actions
       needsState ||= call.events.some((event) => triggersAny(config.sentinels, event));
     }
     if (!needsState) return { actions: cuts };
-    const briefing = await withLock(() => decideUnderLock(request));
+    const briefing = withLock(() => decideUnderLock(request));
     return { ...briefing, actions: [...cuts, ...briefing.actions] };
   } catch (error) {
     logFault(`${call.events[0]?.kind ?? "call"} of session ${call.session}: ${messageOf(error)}`);
@@ -54,7 +55,7 @@ function gateOf(request: Request): Gate {
   return gateFor(request.name, () => versionOf(request));
 }
 
-async function decideUnderLock(request: Request): Promise<Briefing> {
+function decideUnderLock(request: Request): Briefing {
   const { name, host, call, metering } = request;
   const now = Date.now();
   const session = sessionOf(call, name, now);
@@ -64,7 +65,7 @@ async function decideUnderLock(request: Request): Promise<Briefing> {
     session.seen = { at: now, version: versionOf(request), inProcess: metering !== undefined };
   }
 
-  const meter = await openMeter({ call, host, session, config, now, metering });
+  const meter = openMeter({ call, host, session, config, now, metering });
   const { account, budgets, peers } = meter;
   const feedback = variable("HOOKKIT_SUBAGENT_FEEDBACK") === "1";
   const { attended = true } = session;
@@ -78,13 +79,13 @@ async function decideUnderLock(request: Request): Promise<Briefing> {
   saveSession(session);
   meter.close();
   if (call.events.some(({ kind }) => kind === "session-start")) {
-    (await import("../state/prune.ts")).prune(now);
+    prune(now);
   }
 
   const moduleFault = variable("HOOKKIT_IN_PROCESS_FAULT");
   if (moduleFault && isFirstWarning(call.session, moduleFault)) logFault(moduleFault);
   actions.push(...warnings(call, [...problems, ...meter.problems]));
-  return { actions, session, config, attended, feedback, stateFolder: realFolder(stateFolder()) };
+  return { actions, session, config, attended, feedback, stateFolder: stateFolder() };
 }
 
 /** Tells the user of each problem once a session, at an event whose message the host shows. */

@@ -5,6 +5,7 @@ import type { Config } from "../../lib/config/config.ts";
 import { LEAD } from "../../lib/event.ts";
 import { unlessMissing } from "../files.ts";
 import type { Call, Host } from "../hosts/host.ts";
+import { pause } from "../pause.ts";
 import { openAccount, saveAccount } from "../state/accounts.ts";
 import { loadBudgets, saveBudgets } from "../state/budgets.ts";
 import { type Account, placeOf, type Session, type StoredBudget } from "../state/records.ts";
@@ -35,7 +36,7 @@ export interface MeterRequest {
   metering?: string;
 }
 
-export async function openMeter(request: MeterRequest): Promise<Meter> {
+export function openMeter(request: MeterRequest): Meter {
   const { call, host, session, config, now, metering } = request;
   const { stored, problem } = loadBudgets();
   const budgets = countingBudgets(stored, placeOf(session), config.budget, now);
@@ -61,7 +62,7 @@ export async function openMeter(request: MeterRequest): Promise<Meter> {
 
   if (metering !== undefined) {
     if (metering !== session.account) {
-      const account = await openAccount(session.account, session);
+      const account = openAccount(session.account, session);
       count(account);
       saveAccount({ ...account, inProcess: true });
     }
@@ -70,16 +71,16 @@ export async function openMeter(request: MeterRequest): Promise<Meter> {
   }
   if (bindingBudgets(budgets).length === 0) return meter;
 
-  const account = await openAccount(session.account, session);
+  const account = openAccount(session.account, session);
   // These two come to the executable even while an in-process adapter keeps the account.
   if (account.inProcess && has("session-start", "session-end")) {
     enrol(has("session-end") ? account : undefined);
     return meter;
   }
   account.inProcess = undefined;
-  if (has("stop", "step") && await lacksTranscript(account, call)) meter.problems.push(UNCOUNTED);
+  if (has("stop", "step") && lacksTranscript(account, call)) meter.problems.push(UNCOUNTED);
   count(account);
-  for (const budget of started) meter.peers[budget.id] = await peerShares(budget, account.id, now);
+  for (const budget of started) meter.peers[budget.id] = peerShares(budget, account.id, now);
   return {
     ...meter,
     account,
@@ -90,19 +91,19 @@ export async function openMeter(request: MeterRequest): Promise<Meter> {
   };
 }
 
-async function peerShares(budget: StoredBudget, own: string, now: number): Promise<Share[]> {
+function peerShares(budget: StoredBudget, own: string, now: number): Share[] {
   const shares: Share[] = [];
   for (const [id, final] of Object.entries(budget.members)) {
-    if (id !== own) shares.push(final ?? shareOf((await openAccount(id)).ledger, budget.id, now));
+    if (id !== own) shares.push(final ?? shareOf(openAccount(id).ledger, budget.id, now));
   }
   return shares;
 }
 
-async function lacksTranscript({ ledger }: Account, call: Call): Promise<boolean> {
+function lacksTranscript({ ledger }: Account, call: Call): boolean {
   const isMissing = (): boolean => !unlessMissing(() => Deno.statSync(call.transcript ?? ""));
   if (agentOf(ledger, LEAD).requests > 0 || wasWarned(call.session, UNCOUNTED)) return false;
   for (let waited = 0; isMissing() && waited < FIRST_ROW_WAIT_MS; waited += 20) {
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    pause(20);
   }
   return isMissing();
 }

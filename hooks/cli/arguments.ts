@@ -69,11 +69,11 @@ export function oneOf<T extends string>(choices: readonly T[]): (text: string) =
 }
 
 /** Runs the action that a command's first word names. */
-export async function runAction(
+export function runAction(
   [word, ...args]: string[],
-  actions: Record<string, Command["run"]>,
-): Promise<number> {
+  actions: Record<string, (args: string[]) => number>,
+): number {
   const name = parseValue("action", word, oneOf(Object.keys(actions)));
   if (name === undefined) throw new UsageError(`say which: ${Object.keys(actions).join(", ")}`);
-  return await actions[name](args);
+  return actions[name](args);
 }

@@ -9,13 +9,13 @@ import { StateUnwritable, withLock } from "../state/store.ts";
 /** The hosts whose agents this shell runs under. One agent can start another. */
 function hostsOfShell(): HostName[] {
   return HOST_NAMES.filter((name) => {
-    const marker = HOSTS[name]?.sessionVariable ?? HOSTS[name]?.shellVariable;
+    const marker = HOSTS[name].sessionVariable ?? HOSTS[name].shellVariable;
     return marker !== undefined && variable(marker) !== undefined;
   });
 }
 
 function sessionsAbove(host: HostName): Session[] {
-  const { sessionVariable } = HOSTS[host]!;
+  const { sessionVariable } = HOSTS[host];
   const id = sessionVariable && variable(sessionVariable);
   if (id) return [findSession(id) ?? newSession(id, host)];
   return ancestors().flatMap((pid) => sessionOfProcess(host, pid) ?? []).slice(0, 1);
@@ -30,9 +30,9 @@ export function chosenSession(flag: string | undefined): Session | undefined {
 }
 
 /** Runs a command's work under the lock. If a sandbox forbids that, says what works instead. */
-export async function withState<T>(instead: string, work: () => T | Promise<T>): Promise<T> {
+export function withState<T>(instead: string, work: () => T): T {
   try {
-    return await withLock(work);
+    return withLock(work);
   } catch (error) {
     if (!(error instanceof StateUnwritable)) throw error;
     const advice = hostsOfShell().length > 0

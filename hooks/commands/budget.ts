@@ -33,7 +33,7 @@ const INSTEAD = "The user can run this command in a terminal, or set a budget in
 /** A request in the middle of a coding session, mostly cache reads. */
 const USUAL_REQUEST = 50_000;
 
-export function run(args: string[]): Promise<number> {
+export function run(args: string[]): number {
   return runAction(args, { start, status, set, end, list });
 }
 
@@ -43,7 +43,7 @@ function print(text: string): number {
 }
 
 /** Runs `work` on the stored budgets, and refuses to take a damaged file for none. */
-function withBudgets<T>(work: (stored: StoredBudget[]) => Promise<T>): Promise<T> {
+function withBudgets<T>(work: (stored: StoredBudget[]) => T): T {
   return withState(INSTEAD, () => {
     const { stored, problem } = loadBudgets();
     if (problem) throw new Error(problem);
@@ -57,7 +57,7 @@ function tokensIn(text: string | undefined): number {
   return tokens;
 }
 
-function start(args: string[]): Promise<number> {
+function start(args: string[]): number {
   const { words, values } = readArguments(args, {
     words: 1,
     values: ["name", "for", "max-agents", "max-parallel", "session"],
@@ -68,7 +68,7 @@ function start(args: string[]): Promise<number> {
   const maxAgents = parseValue("--max-agents", values["max-agents"], parseCount);
   const maxParallel = parseValue("--max-parallel", values["max-parallel"], parseCount);
 
-  return withState(INSTEAD, async () => {
+  return withState(INSTEAD, () => {
     const session = chosenSession(values.session);
     const folder = realFolder(Deno.cwd());
     const { config, problems } = loadConfig(session?.project || folder);
@@ -88,7 +88,7 @@ function start(args: string[]): Promise<number> {
     };
     saveBudgets([...stored, budget]);
 
-    const { requestCost = USUAL_REQUEST } = await reportOn(budget, sessions);
+    const { requestCost = USUAL_REQUEST } = reportOn(budget, sessions);
     for (const problem of problems) console.error(`hookkit: ${printable(problem)}`);
     return print([
       `Started the ${describeBudget(budget)}: ${formatCount(ceiling)} tokens.`,
@@ -102,15 +102,13 @@ function start(args: string[]): Promise<number> {
   });
 }
 
-async function status(args: string[]): Promise<number> {
+function status(args: string[]): number {
   const { values, switches } = readArguments(args, {
     values: ["session"],
     switches: ["json", "line", "check"],
   });
   if (switches.json && switches.line) throw new UsageError("choose one of --json and --line");
-  const report = await withBudgets((stored) =>
-    currentReport(chosenSession(values.session), stored)
-  );
+  const report = withBudgets((stored) => currentReport(chosenSession(values.session), stored));
   if (switches.json) print(renderJson(report));
   else if (report) print(switches.line ? renderLine(report) : renderStatus(report));
   else if (!switches.line) print("No budget here. Start one with: hookkit budget start 20m");
@@ -125,46 +123,46 @@ async function status(args: string[]): Promise<number> {
 function amend(
   flag: string | undefined,
   change: (report: Report) => Partial<StoredBudget>,
-): Promise<Report> {
-  return withBudgets(async (stored) => {
-    const report = await currentReport(chosenSession(flag), stored);
+): Report {
+  return withBudgets((stored) => {
+    const report = currentReport(chosenSession(flag), stored);
     if (!report?.live) throw new Error("No budget is running here: see hookkit budget list");
     const members = Object.fromEntries(Object.keys(report.shares).map((id) => [id, null]));
     const amended = { members, ...report.budget, ...change(report) };
     saveBudgets([...stored.filter((other) => other !== report.budget), amended]);
-    return await reportOn(amended, listSessions());
+    return reportOn(amended, listSessions());
   });
 }
 
-async function set(args: string[]): Promise<number> {
+function set(args: string[]): number {
   const { words: [amount], values } = readArguments(args, { words: 1, values: ["session"] });
   const tokens = tokensIn(amount?.replace(/^\+/, ""));
-  const report = await amend(values.session, ({ budget, spent }) => {
+  const report = amend(values.session, ({ budget, spent }) => {
     const base = budget.ceiling === NO_CEILING ? spent : budget.ceiling;
     return { ceiling: amount.startsWith("+") ? base + tokens : tokens };
   });
   return print(`Set the ${describeBudget(report.budget)}: ${renderLine(report)}.`);
 }
 
-async function end(args: string[]): Promise<number> {
+function end(args: string[]): number {
   const { values } = readArguments(args, { values: ["session"] });
-  const report = await amend(
+  const report = amend(
     values.session,
     ({ shares }) => ({ endsAt: Date.now(), members: shares }),
   );
   return print(`Ended the ${describeBudget(report.budget)}: ${renderLine(report)}.`);
 }
 
-function list(args: string[]): Promise<number> {
+function list(args: string[]): number {
   readArguments(args, {});
-  return withBudgets(async (stored) => {
+  return withBudgets((stored) => {
     const sessions = listSessions();
     const inView = budgetsInView(chosenSession(undefined), stored, sessions);
     const rows: string[][] = [];
     for (const budget of new Set<Budget>([...stored, ...inView])) {
       const { scope, name = budget.id === CONFIGURED ? "(configured)" : "" } = budget;
       const covered = "folder" in scope ? scope.folder : `session ${scope.ledger}`;
-      rows.push([covered, name, renderLine(await reportOn(budget, sessions))]);
+      rows.push([covered, name, renderLine(reportOn(budget, sessions))]);
     }
     return print(
       rows.length > 0 ? table([["Scope", "Name", "Status"], ...rows], 3) : "No budgets.",

@@ -4,7 +4,7 @@ import { handleCall } from "../call/handle.ts";
 import { oneOf, readArguments } from "../cli/arguments.ts";
 import { writeAll } from "../files.ts";
 import { variable } from "../folders.ts";
-import { HOST_NAMES, loadHost } from "../hosts/mod.ts";
+import { HOST_NAMES, HOSTS } from "../hosts/mod.ts";
 import { logFault } from "../state/faults.ts";
 
 export const help = `Answers one hook call: the payload on stdin, the reply on stdout.
@@ -17,10 +17,12 @@ Example:
 
 const MOST_PAYLOAD_BYTES = 256 << 20;
 
-export async function run(args: string[]): Promise<number> {
+export function run(args: string[]): number {
+  // A missing file is an everyday error here, and its stack costs more than the read.
+  Object.assign(Error, { stackTraceLimit: 0 });
   let reply: object = {};
   try {
-    reply = await answer(args);
+    reply = answer(args);
   } catch (error) {
     logFault(`Cannot answer a hook call: ${messageOf(error)}`);
   }
@@ -32,22 +34,22 @@ export async function run(args: string[]): Promise<number> {
   return 0;
 }
 
-async function answer(args: string[]): Promise<object> {
+function answer(args: string[]): object {
   const source = readInput();
   if (variable("HOOKKIT_OFF") === "1") return {};
   const { values } = readArguments(args, { values: ["host"] });
   const name = oneOf(HOST_NAMES)(values.host ?? "claude");
-  const host = await loadHost(name);
+  const host = HOSTS[name];
   const payload = parsePayload(source);
   const call = host.read(payload, variable);
   if (call === undefined) return {};
 
   // An in-process adapter sends its rare events here, and gets the whole outcome.
   const metering = Deno.env.get("HOOKKIT_METERING");
-  if (metering !== undefined) return await handleCall({ name, host, call, metering });
+  if (metering !== undefined) return handleCall({ name, host, call, metering });
   const isBoundary = call.events.some(({ kind }) => kind.startsWith("session-"));
   if (variable("HOOKKIT_IN_PROCESS") === call.session && !isBoundary) return {};
-  return host.reply(payload, (await handleCall({ name, host, call })).actions);
+  return host.reply(payload, (handleCall({ name, host, call })).actions);
 }
 
 function readInput(): string {

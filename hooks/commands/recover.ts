@@ -45,9 +45,9 @@ function write(path: string, rows: Rows, source: string, sizeWhenRead: number): 
 }
 
 /** The copy goes on under the budgets and sentinels of the old session, and repeats no spend. */
-async function carryOver(source: string, id: string, transcript: string): Promise<void> {
+function carryOver(source: string, id: string, transcript: string): void {
   const old = listSessions().find((one) => one.transcript && realFolder(one.transcript) === source);
-  if (old) await withLock(() => saveSession({ ...old, id, transcript }));
+  if (old) withLock(() => saveSession({ ...old, id, transcript }));
 }
 
 function describe({ results, charsBefore, charsAfter }: Shortened, path: string): string {
@@ -82,7 +82,7 @@ export async function run(args: string[]): Promise<number> {
   const changed = rows !== undefined && !madeBefore && !switches["dry-run"];
   if (changed) write(path, rows, source, stat.size);
   else rows?.(() => {}); // Reading the rows is what counts them.
-  if (changed && path !== source) await carryOver(source, sessionId, path);
+  if (changed && path !== source) carryOver(source, sessionId, path);
 
   const summary = describe(counts, path);
   if (switches.json) console.log(JSON.stringify({ changed, path, sessionId, ...counts }));

@@ -25,14 +25,14 @@ Example:
 
 const INSTEAD = 'Rules under "sentinels" in .hookkit.jsonc set and clear one without the shell.';
 
-export function run(args: string[]): Promise<number> {
+export function run(args: string[]): number {
   return runAction(args, { set, clear, list });
 }
 
 function change(
   flag: string | undefined,
   edit: (sentinels: Sentinels) => Sentinels,
-): Promise<void> {
+): void {
   return withState(INSTEAD, () => {
     const session = chosenSession(flag);
     if (session === undefined) {
@@ -49,7 +49,7 @@ function nameIn([name]: string[]): string {
   return name;
 }
 
-async function set(args: string[]): Promise<number> {
+function set(args: string[]): number {
   const { words, values } = readArguments(args, {
     words: 1,
     values: ["remind", "stale-after", "session"],
@@ -58,16 +58,16 @@ async function set(args: string[]): Promise<number> {
   if (remind === undefined) throw new UsageError("--remind TEXT is required");
   const staleAfter = parseValue("--stale-after", values["stale-after"], parseDuration) ?? 0;
   const reminder = { remind, staleAfter, expiresAfter: staleAfter + DEFAULT_REMINDER.expiresAfter };
-  await change(values.session, (sentinels) => setSentinel(sentinels, name, reminder, Date.now()));
+  change(values.session, (sentinels) => setSentinel(sentinels, name, reminder, Date.now()));
   console.log(`Set sentinel ${printable(name)}.`);
   return 0;
 }
 
-async function clear(args: string[]): Promise<number> {
+function clear(args: string[]): number {
   const { words, values } = readArguments(args, { words: 1, values: ["session"] });
   const name = nameIn(words);
   let wasSet = false;
-  await change(values.session, (sentinels) => {
+  change(values.session, (sentinels) => {
     wasSet = sentinels.set.some((sentinel) => sentinel.name === name);
     return clearSentinel(sentinels, name);
   });

@@ -6,7 +6,7 @@ import { USAGE_HEADING, usageCells } from "../budget/render.ts";
 import { table } from "../cli/table.ts";
 import { listFolder, readStart, unlessMissing, writeAll } from "../files.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
-import { HOST_NAMES, loadHost } from "../hosts/mod.ts";
+import { HOSTS } from "../hosts/mod.ts";
 import { scanRequests } from "../transcripts/requests.ts";
 
 export const help = `Totals the tokens in transcript files or folders, subagents included.
@@ -21,11 +21,10 @@ Example:
 const PROGRESS_EVERY_MS = 250;
 const SIGNATURE_BYTES = 512;
 
-export async function run(args: string[]): Promise<number> {
+export function run(args: string[]): number {
   const { words, switches } = readArguments(args, { words: Infinity, switches: ["json"] });
   if (words.length === 0) throw new UsageError("give a transcript file or folder");
-  const formatOf = await formatDetector();
-  const files = [...new Set(words.flatMap((path) => transcriptsAt(path, formatOf)))];
+  const files = [...new Set(words.flatMap((path) => transcriptsAt(path)))];
 
   const counted = new Map();
   const progress = progressLine();
@@ -49,15 +48,10 @@ export async function run(args: string[]): Promise<number> {
   return 0;
 }
 
-type FormatOf = (file: string) => TranscriptFormat;
-
-async function formatDetector(): Promise<FormatOf> {
-  const formats = (await Promise.all(HOST_NAMES.map(loadHost))).map((host) => host.transcripts);
-  const { transcripts: unsigned } = await loadHost("claude");
-  return (file) => {
-    const start = readStart(file, SIGNATURE_BYTES);
-    return formats.find(({ signature }) => signature?.test(start)) ?? unsigned;
-  };
+function formatOf(file: string): TranscriptFormat {
+  const start = readStart(file, SIGNATURE_BYTES);
+  const signed = Object.values(HOSTS).find(({ transcripts }) => transcripts.signature?.test(start));
+  return (signed ?? HOSTS.claude).transcripts;
 }
 
 function workersOf(transcript: string, format: TranscriptFormat): string[] {
@@ -73,7 +67,7 @@ function transcriptsBelow(folder: string): string[] {
   });
 }
 
-function transcriptsAt(path: string, formatOf: FormatOf): string[] {
+function transcriptsAt(path: string): string[] {
   const found = unlessMissing(() => Deno.statSync(path));
   if (found === undefined) {
     throw new Error(`Cannot read ${JSON.stringify(path)}: it does not exist`);

@@ -41,8 +41,8 @@ export interface RecordedRequest {
 export interface TranscriptFormat {
   /** Matches the beginning of this host's files and no other's. Claude Code's have none. */
   signature?: RegExp;
-  /** Occurs in every row that `request` can use, so that the others need not be parsed. */
-  marker: RegExp;
+  /** One of these, of 11 characters or more, is in every row that `request` can use. */
+  markers: string[];
   /** `notes` is the format's own, for what it must remember of the file's earlier rows. */
   request(row: Fields, notes: Fields): RecordedRequest | undefined;
   /** The folder below which a lead's workers write, if they have one to themselves. */
@@ -61,4 +61,8 @@ export interface Host {
   /** The version that is running, found without starting a process. */
   version(call: Call, env: Environment): string | undefined;
   transcripts: TranscriptFormat;
+  /** The variable in which the host gives the session's id to the agent's shell. */
+  sessionVariable?: string;
+  /** For a host that gives none: the variable that marks the agent's shell. */
+  shellVariable?: string;
 }

@@ -21,7 +21,7 @@ export interface Recovery {
 /** Streams the rows of a JSONL file. Like the hosts, it passes over a torn line. */
 export function eachRow(path: string, onRow: (row: Fields, index: number) => void): void {
   let index = 0;
-  scanRows(path, 0, /\{/, (row) => onRow(row, index++));
+  scanRows(path, 0, "every row", (row) => onRow(row, index++));
 }
 
 /** Adds rows to a file, on a line of their own, and waits until they are on the disk. */

@@ -7,7 +7,7 @@ import { eachRow, type Recovery } from "./rows.ts";
 /** Plans a new branch of a pi or OpenClaw session; `undefined` for a file of another kind. */
 export function recoverTree(path: string, options: LimitOptions): Recovery | undefined {
   let sessionId: string | undefined;
-  scanRows(path, 0, /"type":\s*"session"/, ({ type, version, id }) => {
+  scanRows(path, 0, ['"type":"session"', '"type": "session"'], ({ type, version, id }) => {
     // The first version of the format had no tree.
     if (type === "session" && asCount(version) >= 2) sessionId ??= asText(id);
   });

@@ -1,7 +1,8 @@
 import { countingBudgets } from "../../lib/budget/budget.ts";
 import { emptyLedger } from "../../lib/budget/ledger.ts";
 import { loadConfig } from "../config.ts";
-import { loadHost } from "../hosts/mod.ts";
+import { HOSTS } from "../hosts/mod.ts";
+import { pause } from "../pause.ts";
 import { catchUp, follow } from "../transcripts/catch_up.ts";
 import { loadBudgets } from "./budgets.ts";
 import { isCountedWhole } from "./counted.ts";
@@ -14,10 +15,10 @@ import { readRecord, statePath, writeRecord } from "./store.ts";
 const REREADS = 5;
 
 /** Opens an account. A missing or damaged one is built from its sessions' transcripts. */
-export async function openAccount(id: string, session?: Session): Promise<Account> {
+export function openAccount(id: string, session?: Session): Account {
   let stored = readRecord(ACCOUNT, id);
   for (let tries = 0; stored === "damaged" && tries < REREADS; tries++) {
-    await new Promise((resolve) => setTimeout(resolve, 5));
+    pause(5);
     stored = readRecord(ACCOUNT, id);
   }
   if (typeof stored === "object" && isCountedWhole(stored)) return stored;
@@ -29,19 +30,19 @@ export async function openAccount(id: string, session?: Session): Promise<Accoun
   const host = sessions[0]?.host ?? "claude";
   const since = Math.max(0, ...sessions.map(({ forkedAt = 0 }) => forkedAt));
   const account = { id, host, ledger: emptyLedger(), sources: [], since, counted: 0 };
-  const { transcripts } = await loadHost(host);
+  const { transcripts } = HOSTS[host];
   for (const { transcript } of sessions) if (transcript) follow(account, transcript, transcripts);
-  if (others.length > 0) await bringUpToDate(account, sessions[0]);
+  if (others.length > 0) bringUpToDate(account, sessions[0]);
   return account;
 }
 
 /** Counts all that is in an account's transcripts, outside a hook call of its own. */
-export async function bringUpToDate(account: Account, session: Session): Promise<void> {
+export function bringUpToDate(account: Account, session: Session): void {
   if (account.inProcess) return;
   const now = Date.now();
   const settings = loadConfig(session.project, session.runBudget ?? "").config.budget;
   const budgets = countingBudgets(loadBudgets().stored, placeOf(session), settings, now);
-  const format = (await loadHost(account.host)).transcripts;
+  const format = HOSTS[account.host].transcripts;
   catchUp(account, { format, budgets, weights: settings.weights, now, sweep: true });
   saveAccount(account);
 }

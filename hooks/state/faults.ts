@@ -30,7 +30,7 @@ export function recentFaults(now: number): Fault[] {
   const faults: Fault[] = [];
   for (const name of ["faults.old.jsonl", "faults.jsonl"]) {
     unlessMissing(() =>
-      scanRows(statePath(name), 0, /"at"/, ({ at, message }) => {
+      scanRows(statePath(name), 0, "every row", ({ at, message }) => {
         faults.push({ at: asCount(at), message: asText(message) ?? "" });
       })
     );

@@ -32,13 +32,13 @@ export function writing<T>(write: () => T): T {
 }
 
 /** Runs `work` as the only hookkit in the state folder. The system frees the lock if we die. */
-export async function withLock<T>(work: () => T | Promise<T>): Promise<T> {
+export function withLock<T>(work: () => T): T {
   const lock = writing(() =>
     Deno.openSync(statePath("lock"), { create: true, write: true, mode: 0o600 })
   );
   try {
     lock.lockSync(true);
-    return await work();
+    return work();
   } finally {
     lock.close();
   }

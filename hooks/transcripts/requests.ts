@@ -21,7 +21,7 @@ export function scanRequests(
   counted: Counted,
   onRequest: (request: RecordedRequest, isNew: boolean) => void,
 ): Scan {
-  return scanRows(path, offset, format.marker, (row, line) => {
+  return scanRows(path, offset, format.markers, (row, line) => {
     const request = format.request(row, notes);
     if (request === undefined) return;
     const key = hashText(request.id ?? line);

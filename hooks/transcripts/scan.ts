@@ -1,45 +1,48 @@
 import { type Fields, isFields } from "../../lib/json.ts";
+import { type Finder, finderOf } from "./finder.ts";
 
 const CHUNK_BYTES = 1 << 18;
 /** No host writes a row this long, and it would not fit in a string. */
 const MOST_ROW_BYTES = 1 << 28;
 const NEWLINE = 10;
 
+const anyRow: Finder = (_, from) => from;
+const finders = new Map<string[], Finder>();
 let sharedBuffer: Uint8Array | undefined;
 
 export interface Scan {
   /** Just after the last whole line: where to go on from. */
   offset: number;
-  /** Whole lines with the marker that were not JSON. */
+  /** Whole lines with a marker that were not JSON. */
   damaged: number;
 }
 
 /**
- * Streams the rows from byte `from` on that contain `marker`. A last line with no end is offered
+ * Streams the rows from byte `from` on that contain one of `markers`. A last line with no end is offered
  * if it parses, and again by the next scan.
  */
 export function scanRows(
   path: string,
   from: number,
-  marker: RegExp,
+  markers: string[] | "every row",
   onRow: (row: Fields, line: string) => void,
 ): Scan {
   const decoder = new TextDecoder();
-  const finder = new RegExp(marker, "g");
+  const find = markers === "every row" ? anyRow : finders.get(markers) ?? finderOf(markers);
+  if (markers !== "every row") finders.set(markers, find);
   const scan = { offset: from, damaged: 0 };
 
   function offerRows(bytes: Uint8Array): void {
-    const text = decoder.decode(bytes);
-    for (finder.lastIndex = 0; finder.test(text);) {
-      const end = text.indexOf("\n", finder.lastIndex);
-      const start = text.lastIndexOf("\n", finder.lastIndex - 1) + 1;
-      const line = text.slice(start, end < 0 ? undefined : end);
-      finder.lastIndex = start + line.length;
+    for (let from = 0, found; from < bytes.length && (found = find(bytes, from)) >= 0;) {
+      const end = bytes.indexOf(NEWLINE, found);
+      const start = found === from ? from : bytes.lastIndexOf(NEWLINE, found) + 1;
+      from = end < 0 ? bytes.length : end + 1;
+      const line = decoder.decode(bytes.subarray(start, from)).trim();
       let row: unknown;
       try {
         row = JSON.parse(line);
       } catch {
-        if (end >= 0) scan.damaged++;
+        if (end >= 0 && line !== "") scan.damaged++;
       }
       if (isFields(row)) onRow(row, line);
     }

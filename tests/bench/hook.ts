@@ -1,14 +1,13 @@
 // What one hook call or command costs: against an empty program, a peer, and as the session grows.
-import { BUNDLE, compile, EXECUTABLE, PERMISSIONS } from "../../tools/build.ts";
+import { compile, EXECUTABLE, RUN_BUNDLE } from "../../tools/build.ts";
 import { pinnedPackage } from "../../tools/cache.ts";
 import { claudeSession } from "../rig/payloads.ts";
 import { CAN_MEASURE, createWorld, locate } from "../rig/world.ts";
 import { exchange, history } from "./history.ts";
 import { inTurns, processTimer, ratio } from "./timing.ts";
 
-const ROUNDS = 61;
+const ROUNDS = 41;
 const HOOK = ["hook", "--host", "claude"];
-const ON_DENO = [Deno.execPath(), "run", "--no-config", ...PERMISSIONS, BUNDLE];
 
 using world = createWorld({ env: { AI_AGENT: "claude-code_2-1-358_harness" } });
 world.write(".hookkit.jsonc", {
@@ -70,7 +69,7 @@ for (const [name, input] of Object.entries(CALLS)) {
     fresh: timer([EXECUTABLE, ...HOOK]),
     usual: timer([EXECUTABLE, ...HOOK], usual),
     large: timer([EXECUTABLE, ...HOOK], large),
-    bundle: timer([...ON_DENO, ...HOOK]),
+    bundle: timer([...RUN_BUNDLE, ...HOOK]),
     node: timer([locate("node"), "-e", "0"]),
     peer: processTimer(world, [locate("node"), peer], CALLS["a stop"](fresh)),
   });

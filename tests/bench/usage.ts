@@ -1,5 +1,5 @@
 // `hookkit usage` against ccusage on one thread.
-import { BUNDLE, EXECUTABLE, PERMISSIONS } from "../../tools/build.ts";
+import { EXECUTABLE, RUN_BUNDLE } from "../../tools/build.ts";
 import { ccusage } from "../rig/ccusage.ts";
 import { CAN_MEASURE, createWorld } from "../rig/world.ts";
 import { history } from "./history.ts";
@@ -19,14 +19,7 @@ for (const megabytes of [2, 20, 200]) {
 
   const ms = inTurns(11, {
     peer: processTimer(world, peer),
-    bundle: processTimer(world, [
-      Deno.execPath(),
-      "run",
-      "--no-config",
-      ...PERMISSIONS,
-      BUNDLE,
-      ...args,
-    ]),
+    bundle: processTimer(world, [...RUN_BUNDLE, ...args]),
     executable: processTimer(world, [EXECUTABLE, ...args]),
   });
   rows[`${megabytes} MB`] = {

@@ -25,7 +25,7 @@ const STOP = {};
 
 for (const { version, route } of SETUPS) {
   /** The lead gives `replies` in order. `play` returns which of its requests bring a reminder. */
-  function scenario(name: string, replies, play, rules = RULES) {
+  const scenario = (name: string, replies, play, rules = RULES) => {
     Deno.test(`${version}, ${route}: ${name}`, async () => {
       using world = createWorld();
       await using model = startModel(({ kind, agent, number }) =>
@@ -34,18 +34,18 @@ for (const { version, route } of SETUPS) {
       world.write(".hookkit.jsonc", rules);
       world.write(".claude/commands/implement.md", "Implement $ARGUMENTS.");
       await install(world, route, version);
-      async function run(prompt: string, ...args: string[]) {
+      const run = async (prompt: string, ...args: string[]) => {
         const outcome = await runClaude(world, model, prompt, { version, args });
         assertEquals(outcome.hookErrors, []);
         return outcome;
-      }
+      };
       const expected = await play({ world, model, run });
       const reminded = model.turns().filter(({ news }) => news.includes(`): ${REMINDER}`));
       assertEquals(reminded.map(({ number }) => number), expected);
       assertEquals(model.turns().length, replies.length);
       assertRanCleanly(world, route);
     });
-  }
+  };
 
   if (version === "2.1.161") {
     scenario("the reminder waits for the next prompt", [WORK, STOP, STOP], async ({ run }) => {

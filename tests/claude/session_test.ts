@@ -11,21 +11,21 @@ const usage = { input: 1000 };
 const isTurn = ({ kind }) => kind === "turn";
 
 for (const { version, route } of SETUPS) {
-  function scenario(name: string, script, play) {
+  const scenario = (name: string, script, play) => {
     Deno.test(`${version}, ${route}: ${name}`, async () => {
       using world = createWorld();
       await using model = startModel(script);
       await install(world, route, version);
       const status = (...args) => world.json(["budget", "status", "--json", ...args]);
-      async function run(prompt: string, options = {}) {
+      const run = async (prompt: string, options = {}) => {
         const outcome = await runClaude(world, model, prompt, { version, ...options });
         assertEquals(outcome.hookErrors, []);
         return outcome;
-      }
+      };
       await play({ world, model, run, status });
       assertRanCleanly(world, route);
     });
-  }
+  };
 
   scenario(
     "a budget started in the agent's shell holds across compaction, /clear and --resume",

@@ -23,7 +23,10 @@ const CASES = {
     row("half", 70).slice(half),
   ],
   "a last row with no line end counts once": [12, row("a", 5).trim(), `\n${row("b", 7).trim()}`],
-  "rows that are null or not JSON hide no others": [5, `null\n[1]\n{"usage": oops\n${row("a", 5)}`],
+  "rows that are null or not JSON hide no others": [
+    5,
+    `null\n[1]\n{"input_tokens": oops\n${row("a", 5)}`,
+  ],
   "a BOM and CRLF change nothing": [
     12,
     `\ufeff${row("a", 5)}${row("b", 7)}`.replaceAll("\n", "\r\n"),

@@ -19,6 +19,7 @@ function* events({ id, text, calls, usage: tokens }: Answer, model: string) {
     output_tokens: tokens.output,
     cache_read_input_tokens: tokens.cacheRead,
     cache_creation_input_tokens: tokens.cacheWrite,
+    cache_creation: { ephemeral_5m_input_tokens: tokens.cacheWrite, ephemeral_1h_input_tokens: 0 },
   };
   const blocks = [
     ...text === undefined ? [] : [[{ type: "text", text: "" }, { type: "text_delta", text }]],

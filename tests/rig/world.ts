@@ -1,7 +1,7 @@
 // A scratch machine for one test: a home, a project, and a PATH with neither Node nor Deno.
 import { existsSync } from "node:fs";
 import { delimiter, dirname, resolve } from "node:path";
-import { BUNDLE, EXECUTABLE, PERMISSIONS } from "../../tools/build.ts";
+import { EXECUTABLE, RUN_BUNDLE } from "../../tools/build.ts";
 
 /** The compiled program, and the bundle on the Deno that runs the tests. */
 export const RUNTIMES = ["executable", "bundle"] as const;
@@ -113,8 +113,7 @@ export function createWorld(
       return spawn([...wrapper, `${bin}/hookkit`, ...args], options);
     }
     const env = { DENO_DIR: `${root}/deno`, DENO_NO_UPDATE_CHECK: "1", ...options.env };
-    const command = [Deno.execPath(), "run", "--no-config", ...PERMISSIONS, BUNDLE, ...args];
-    return spawn([...wrapper, ...command], { ...options, env });
+    return spawn([...wrapper, ...RUN_BUNDLE, ...args], { ...options, env });
   }
 
   /** Runs hookkit and adds its peak memory. Needs `CAN_MEASURE`. */

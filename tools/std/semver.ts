@@ -1,5 +1,5 @@
-// Stands in for @std/semver. Only the parser and comparison are loaded, to keep the bundle small.
-import Version from "npm:semver@7.7.3/classes/semver.js";
+// Stands in for @std/semver. Every hook call loads it, and npm:semver would cost 2 ms.
+import { compareVersions } from "npm:compare-versions@6.1.1";
 
 export interface SemVer {
   major: number;
@@ -9,17 +9,21 @@ export interface SemVer {
   build?: string[];
 }
 
-export function parse(text: string): SemVer {
-  const { major, minor, patch, prerelease, build } = new Version(text);
+export function tryParse(text: string): SemVer | undefined {
+  const ids = "([\\da-z-]+(?:\\.[\\da-z-]+)*)";
+  const match = new RegExp(`^v?(\\d+)\\.(\\d+)\\.(\\d+)(?:-${ids})?(?:\\+${ids})?$`, "i").exec(
+    text.trim(),
+  );
+  if (match === null) return undefined;
+  const [major, minor, patch] = match.slice(1, 4).map(Number);
+  const [prerelease, build] = match.slice(4).map((part) => part?.split(".") ?? []);
   return { major, minor, patch, prerelease, build };
 }
 
-export function tryParse(text: string): SemVer | undefined {
-  try {
-    return parse(text);
-  } catch {
-    return undefined;
-  }
+export function parse(text: string): SemVer {
+  const version = tryParse(text);
+  if (version === undefined) throw new TypeError(`Cannot parse version: ${text}`);
+  return version;
 }
 
 export function format({ major, minor, patch, prerelease = [], build = [] }: SemVer): string {
@@ -28,5 +32,5 @@ export function format({ major, minor, patch, prerelease = [], build = [] }: Sem
 }
 
 export function greaterOrEqual(left: SemVer, right: SemVer): boolean {
-  return new Version(format(left)).compare(format(right)) >= 0;
+  return compareVersions(format(left), format(right)) >= 0;
 }

@@ -1,4 +1,13 @@
-export { read } from "./payload.ts";
-export { reply } from "./reply.ts";
-export { transcripts } from "./transcript.ts";
-export { version } from "./version.ts";
+import type { Host } from "../host.ts";
+import { read } from "./payload.ts";
+import { reply } from "./reply.ts";
+import { transcripts } from "./transcript.ts";
+import { version } from "./version.ts";
+
+export const claude: Host = {
+  read,
+  reply,
+  transcripts,
+  version,
+  sessionVariable: "CLAUDE_CODE_SESSION_ID",
+};

@@ -28,7 +28,7 @@ function request(row: Fields): RecordedRequest | undefined {
 }
 
 export const transcripts: TranscriptFormat = {
-  marker: /"usage"|"compactMetadata"/,
+  markers: ['put_tokens"', '"compactMetadata"'],
   request,
   workersFolder: (transcript) => `${transcript.replace(/\.jsonl$/, "")}/subagents`,
   workerOf: (fileName) => /^agent-(.+)\.jsonl$/.exec(fileName)?.[1],

@@ -14,7 +14,7 @@ export function version({ transcript }: Call, env: Environment): string | undefi
   let newest: string | undefined;
   unlessMissing(() => {
     const from = Math.max(0, Deno.statSync(transcript).size - TAIL_BYTES);
-    scanRows(transcript, from, /"version"/, (row) => newest = asText(row.version) ?? newest);
+    scanRows(transcript, from, ['"version":"'], (row) => newest = asText(row.version) ?? newest);
   });
   return newest;
 }

@@ -68,7 +68,7 @@ function searchWorkers(transcript: string): WorkerFile[] {
 
 export const transcripts: TranscriptFormat = {
   signature: /^[^\n]*"type":"session_meta"/,
-  marker: /"type":"(?:token_usage_record|token_count|task_started|session_meta)"/,
+  markers: ['"token_usage_record"', '"token_count"', '"task_started"', '"session_meta"'],
   request,
   searchWorkers,
 };

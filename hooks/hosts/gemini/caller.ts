@@ -56,7 +56,7 @@ function lastResponse(path: string): Fields | undefined {
   let last: Fields | undefined;
   for (let tail = TAIL_BYTES, from = size; last === undefined && from > 0; tail *= 8) {
     from = Math.max(0, size - tail);
-    scanRows(path, from, transcripts.marker, (row) => last = row.type === "gemini" ? row : last);
+    scanRows(path, from, transcripts.markers, (row) => last = row.type === "gemini" ? row : last);
   }
   return last;
 }

@@ -1,4 +1,7 @@
-export { read } from "./payload.ts";
-export { reply } from "./reply.ts";
-export { transcripts } from "./transcript.ts";
-export { version } from "./version.ts";
+import type { Host } from "../host.ts";
+import { read } from "./payload.ts";
+import { reply } from "./reply.ts";
+import { transcripts } from "./transcript.ts";
+import { version } from "./version.ts";
+
+export const gemini: Host = { read, reply, transcripts, version, shellVariable: "GEMINI_CLI" };

@@ -28,7 +28,7 @@ export function workerOf(fileName: string): string | undefined {
 
 export const transcripts: TranscriptFormat = {
   signature: /^\{"sessionId":"[^"]*","projectHash"/,
-  marker: /"type":"gemini"/,
+  markers: ['"type":"gemini"'],
   request,
   workersFolder,
   workerOf,
