@@ -1,3 +1,4 @@
+import { trackActivity } from "../../lib/budget/activity.ts";
 import { type Budget, countingBudgets } from "../../lib/budget/budget.ts";
 import type { BudgetContext } from "../../lib/budget/case.ts";
 import { standingsOf } from "../../lib/budget/decide_budget.ts";
@@ -33,6 +34,7 @@ export interface Port {
 
 /** Events that come once a turn. The executable takes them, and rereads the configuration. */
 const RARE: Event["kind"][] = ["prompt", "command", "stop"];
+const PEER_READS = 10;
 
 /**
  * Guards one session from inside its host. It keeps the session's account, the only file that it
@@ -45,6 +47,8 @@ export class Guard {
   #stored: StoredBudget[] = [];
   /** Other sessions' ledgers, as last read whole. */
   #peers = new Map<string, Ledger>();
+  /** Events that wait for a look at other sessions, and are stored as if they were allowed. */
+  #undecided: Event[] = [];
   #turn: Promise<Action[]> = Promise.resolve([]);
   #saved: Promise<void> = Promise.resolve();
   #isSaveQueued = false;
@@ -65,11 +69,12 @@ export class Guard {
       const asked = mustAsk ? await this.#ask(port, events.length > 0) : [];
       if (events.length > 0 && events.every(({ kind }) => kind === "tool")) return asked;
       // The step before a request has only just read them.
-      if (events[0]?.kind !== "request") await this.#readBudgets(port);
+      if (events[0]?.kind !== "request") await this.#readBudgets(port, events);
 
       const { config } = this.#briefing!;
       const state = { ledger: this.#account!.ledger };
       const { actions, ledger } = decide(events, state, { ...this.#context(), config });
+      this.#undecided = [];
       this.#keep(port, ledger!, events[0]?.kind !== "request");
       return [...actions, ...asked];
     });
@@ -125,7 +130,7 @@ export class Guard {
     return decodeRecord(kind, await port.read(`${this.#briefing!.stateFolder}/${kind.path(id)}`));
   }
 
-  async #readBudgets(port: Port): Promise<void> {
+  async #readBudgets(port: Port, events: Event[]): Promise<void> {
     this.#stored = (await this.#read(port, BUDGETS))?.budgets ?? this.#stored;
     const own = this.#account!.id;
     const started = this.#startedAmong(this.#counting());
@@ -133,10 +138,21 @@ export class Guard {
     const running = started.flatMap(({ members }) =>
       Object.keys(members).filter((id) => id !== own && members[id] === null)
     );
-    await Promise.all([...new Set(running)].map(async (id) => {
+    if (running.length === 0) return;
+
+    // Each session shows what it wants before it looks, so no two can take the same tokens.
+    this.#undecided = events;
+    this.#keep(port, this.#account!.ledger);
+    await this.flush();
+    await Promise.all([...new Set(running)].map((id) => this.#readPeer(port, id)));
+  }
+
+  /** A read can catch a file half-written. If each does, the last whole one stands. */
+  async #readPeer(port: Port, id: string): Promise<void> {
+    for (let tries = 0; tries < PEER_READS; tries++) {
       const account = await this.#read(port, ACCOUNT, id);
-      if (account) this.#peers.set(id, account.ledger);
-    }));
+      if (account) return void this.#peers.set(id, account.ledger);
+    }
   }
 
   #counting(): Budget[] {
@@ -172,7 +188,9 @@ export class Guard {
     this.#saved = this.#saved.then(() => {
       this.#isSaveQueued = false;
       const path = `${this.#briefing!.stateFolder}/${ACCOUNT.path(this.#account!.id)}`;
-      return port.write(path, encodeRecord(this.#account!));
+      const ledger = this.#undecided
+        .reduce((wanted, event) => trackActivity(wanted, event, Date.now()), this.#account!.ledger);
+      return port.write(path, encodeRecord({ ...this.#account, ledger }));
     }).catch((error) => void (this.#saveFault = { error }));
   }
 }

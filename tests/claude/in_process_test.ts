@@ -80,11 +80,11 @@ for (const version of ["2.1.287", NEWEST]) {
 
   const BREAKS = {
     "does not load": (source) => `${source}\nthis is not JavaScript`,
-    "sees no requests": (source) => source.replace(`on("turn.step"`, `if (false) on("turn.step"`),
+    "sees no requests": (source) => source.replace(/[\w$]+\("turn\.step"/, "false && $&"),
     "fails mid-run": (source) =>
       source.replace(
-        "$.fs.read(path)",
-        `$.fs.exists("broken").then((broken) => broken ? Promise.reject(new Error("broken")) : $.fs.read(path))`,
+        /([\w$]+)\.fs\.read\(.+?\)/,
+        `$1.fs.exists("broken").then((broken) => broken ? Promise.reject("broken") : $&)`,
       ),
   };
   for (const [name, damage] of Object.entries(BREAKS)) {
