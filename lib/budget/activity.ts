@@ -6,8 +6,23 @@ const LOST_AFTER_MS = 30 * 60_000;
 /** A dispatch that has started no worker by then was denied by something else, or failed. */
 const START_WITHIN_MS = 60_000;
 
+/** On a busy machine a transcript lags by a few responses, and catches up within this time. */
+const MOST_LAG = { requests: 4, ms: 30_000 };
+
 /** The fields of an agent that holds no slot and no reserve. */
-export const AT_REST = { activeAt: undefined, inFlight: undefined };
+const AT_REST = { activeAt: undefined, inFlight: undefined };
+
+/** The fields of an agent that has ended after sending `uncounted` requests that are yet to show. */
+export function ended(uncounted: number | undefined, now: number): Partial<Agent> {
+  return uncounted ? { ...AT_REST, inFlight: uncounted, endedAt: now } : AT_REST;
+}
+
+/** Workers that have ended, and whose last requests are paid for but not counted yet. */
+export function laggingWorkers({ agents }: Ledger, now: number): Agent[] {
+  return agents.filter(({ id, inFlight, activeAt, endedAt = -Infinity }) =>
+    inFlight && id !== LEAD && activeAt === undefined && now - endedAt < MOST_LAG.ms
+  );
+}
 
 export function isActive(agent: Agent, now: number): boolean {
   return agent.activeAt !== undefined && now - agent.activeAt < LOST_AFTER_MS;
@@ -58,8 +73,8 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
     case "request":
       return withAgent(ledger, agent.id, { activeAt: now, inFlight: agent.inFlight || 1 });
     case "step": {
-      // A transcript can lag by a response, so the last request may still be uncounted.
-      const inFlight = agent.inFlight && !repeatsStep(ledger, event) ? 2 : 1;
+      const uncounted = repeatsStep(ledger, event) ? 0 : agent.inFlight ?? 0;
+      const inFlight = 1 + Math.min(uncounted, agent.id === LEAD ? 1 : MOST_LAG.requests);
       // A lead that is mid-turn gets finished work with its next request, at no extra wake-up.
       const wakeUps = agent.id === LEAD
         ? Math.min(ledger.wakeUps, busySlots(ledger, now) + 1)
@@ -71,7 +86,10 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
       return reconcile(ledger, NOTHING);
     case "worker-stop":
       if (!ledger.agents.includes(agent)) return ledger;
-      return withAgent(ledger, agent.id, { ...AT_REST, type: agent.type ?? event.type });
+      return withAgent(ledger, agent.id, {
+        ...ended(agent.inFlight, now),
+        type: agent.type ?? event.type,
+      });
     case "stop":
       ledger = withAgent(ledger, agent.id, AT_REST);
       return event.running ? reconcile(ledger, event.running) : ledger;

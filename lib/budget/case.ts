@@ -2,9 +2,9 @@
 
 import type { Action, Event } from "../event.ts";
 import type { Gate } from "../features.ts";
-import { AT_REST } from "./activity.ts";
+import { ended } from "./activity.ts";
 import type { Budget, BudgetSettings } from "./budget.ts";
-import { type Ledger, withAgent } from "./ledger.ts";
+import { agentOf, type Ledger, withAgent } from "./ledger.ts";
 import { limitNote } from "./notes.ts";
 import type { Share, Standing } from "./standing.ts";
 
@@ -61,9 +61,11 @@ export function rearm(ledger: Ledger, keep?: string): Ledger {
   return { ...ledger, agents, userTold: undefined };
 }
 
-export function stop(ledger: Ledger, id: string, text: string): BudgetDecision {
+/** Ends an agent, which then does not send the request that `ledger` has allowed it. */
+export function stop(ledger: Ledger, id: string, text: string, now: number): BudgetDecision {
+  const { inFlight = 1 } = agentOf(ledger, id);
   return {
     actions: [{ kind: "stop-agent", text }],
-    ledger: withAgent(ledger, id, { ...AT_REST, stopped: text }),
+    ledger: withAgent(ledger, id, { ...ended(inFlight - 1, now), stopped: text }),
   };
 }

@@ -9,7 +9,7 @@ export function decideLead(current: Case): BudgetDecision {
   const { event, before, standing, enforce, context } = current;
   let { ledger } = current;
   const { told, stopped } = agentOf(ledger, LEAD);
-  if (event.kind === "request" && stopped) return stop(ledger, LEAD, stopped);
+  if (event.kind === "request" && stopped) return stop(ledger, LEAD, stopped, context.now);
   if (event.kind !== "step" && event.kind !== "prompt") return { actions: [], ledger };
 
   const tasks = ledger.undone.map((id) => agentOf(ledger, id).task ?? `worker ${id}`);
@@ -20,7 +20,7 @@ export function decideLead(current: Case): BudgetDecision {
   } else if (standing.state === "exhausted" && enforce === "all") {
     const wentOn = told === "last" && event.kind === "step" && !repeatsStep(before, event);
     if (wentOn && context.can("stopAgent")) {
-      return stop(ledger, LEAD, NOTES.leadStopped(standing));
+      return stop(ledger, LEAD, NOTES.leadStopped(standing), context.now);
     }
     if (told !== "last") notes.push(NOTES.leadLastRequest(standing));
     ledger = withAgent(ledger, LEAD, { told: "last" });

@@ -38,7 +38,7 @@ function decideStart(current: Case): BudgetDecision {
   if (reason === undefined || enforce === "advise") return { actions: [], ledger };
 
   const turnedAway = withTaskUndone({ ...ledger, tallies: before.tallies }, event.agent);
-  if (context.gatesRequests) return stop(turnedAway, event.agent, reason);
+  if (context.gatesRequests) return stop(turnedAway, event.agent, reason, context.now);
   return {
     actions: [{ kind: "tell-agent", text: giveUpNote(reason) }],
     ledger: withAgent(turnedAway, event.agent, { told: "last", stopped: reason }),
@@ -49,13 +49,13 @@ function decideNextRequest(current: Case): BudgetDecision {
   const { event, before, ledger, standing, enforce, context } = current;
   const { id, told, stopped, inFlight } = agentOf(before, event.agent);
   const mayStop = enforce !== "advise" && context.can("stopAgent");
-  if (stopped && mayStop) return stop(ledger, id, stopped);
+  if (stopped && mayStop) return stop(ledger, id, stopped, context.now);
   const allowedAlready = event.kind === "request" ? inFlight : told && repeatsStep(before, event);
   if (standing.state === "ok" || allowedAlready) return { actions: [], ledger };
 
   // A worker that has not been told has its report in the reserve, so only the ceiling stops it.
   if (mayStop && (standing.state === "exhausted" || (told && standing.room < 0))) {
-    return stop(withTaskUndone(ledger, id), id, NOTES.workerStopped(standing));
+    return stop(withTaskUndone(ledger, id), id, NOTES.workerStopped(standing), context.now);
   }
   if (told || event.kind === "request") return { actions: [], ledger };
   return {

@@ -17,6 +17,7 @@ export interface Agent {
   last: number;
   /** When it last showed life; unset once it has stopped. */
   activeAt?: number;
+  endedAt?: number;
   /** Requests that it was allowed to send and that are not counted yet. */
   inFlight?: number;
   /** The response whose tools its latest step followed, if the host names it. */

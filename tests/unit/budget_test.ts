@@ -106,6 +106,15 @@ for (
   });
 }
 
+Deno.test("requests that a lagging transcript does not show yet are held back from the rest", () => {
+  const { spend, raise, start } = session();
+  for (const id of ["a", "b"]) start(id);
+  for (const id of ["a", "a", "b", "b"]) spend(10_000, id, "turn");
+  assertEquals([raise("step", "a"), raise("step", "a"), raise("step", "a")], ["", "", ""]);
+  raise("worker-stop", "a", { type: "worker" });
+  assertEquals([raise("step", "b"), raise("step", "b")], ["", "tell-agent"]);
+});
+
 Deno.test("maxAgents counts dispatched and workflow workers, each once", () => {
   const { dispatch, start, raise } = session({ limits: { maxAgents: 2 }, gatesRequests: true });
   assertEquals([dispatch(), start("a"), start("b"), start("a")], ["", "", "", ""]);
