@@ -1,4 +1,4 @@
-import { messageOf } from "../json.ts";
+import { asFields, messageOf } from "../json.ts";
 
 /** What a handler may answer. No answer lets the message pass as it is. */
 export type WriteAnswer<M> = { message?: M; block?: boolean } | undefined | void;
@@ -17,14 +17,21 @@ export interface WritePipeline<M, C = unknown> {
   run(message: M, context?: C): WriteOutcome<M>;
 }
 
+function refusePromise(value: unknown): void {
+  if (typeof asFields(value).then !== "function") return;
+  // The misuse is reported below. A rejection left unhandled would end the host as well.
+  Promise.resolve(value).catch(() => {});
+  throw new TypeError("it returned a promise, and must be synchronous");
+}
+
 /** Throws for an answer that meant something, and would let the original through if ignored. */
-function check(answer: object): void {
-  if ("then" in answer) {
-    // The misuse is reported below. A rejection left unhandled would end the host as well.
-    Promise.resolve(answer).catch(() => {});
-    throw new TypeError("it returned a promise, and must be synchronous");
-  }
-  if (!("message" in answer || "block" in answer) && Object.keys(answer).length > 0) {
+function check(answer: object | string): void {
+  refusePromise(answer);
+  refusePromise(asFields(answer).message);
+  const isKnown = (key: string): boolean => key === "message" || key === "block";
+  if (
+    typeof answer === "string" || answer instanceof Error || !Object.keys(answer).every(isKnown)
+  ) {
     throw new TypeError("it must return nothing, { message } or { block: true }");
   }
 }
@@ -61,9 +68,10 @@ export function createWritePipeline<M, C = unknown>(): WritePipeline<M, C> {
       try {
         for (const { handler } of steps) {
           const answer = handler({ message }, context as C);
-          if (typeof answer !== "object" || answer === null) continue;
-          check(answer);
+          // A number or a boolean is what an arrow function returns by the way.
+          if (answer == null || typeof answer === "number" || typeof answer === "boolean") continue;
           if (answer.block) return { block: true };
+          check(answer);
           message = answer.message ?? message;
         }
         return { block: false, message };

@@ -46,6 +46,10 @@ const FAULTS = [
   ["returns a promise", () => Promise.resolve(), /must be synchronous/],
   ["rejects", () => Promise.reject(new Error("later")), /must be synchronous/],
   ["returns a bare message", () => user("redacted"), /must return nothing/],
+  ["returns bare text", () => "redacted", /must return nothing/],
+  ["returns an error", () => new Error("no"), /must return nothing/],
+  ["misspells block", ({ message }) => ({ blocked: true, message }), /must return nothing/],
+  ["returns a promised message", () => ({ message: Promise.reject() }), /must be synchronous/],
 ];
 for (const [fault, handler, cause] of FAULTS) {
   Deno.test(`a handler that ${fault} blocks the write, and the error is reported`, () => {
