@@ -25,11 +25,11 @@ export interface OverflowOptions extends LimitOptions {
   onCompactError?(error: unknown): void;
 }
 
-async function compacts({ compact, onCompactError }: OverflowOptions): Promise<boolean> {
+async function compacts(options: OverflowOptions): Promise<boolean> {
   try {
-    return await compact() !== false;
+    return await options.compact() !== false;
   } catch (error) {
-    onCompactError?.(error);
+    options.onCompactError?.(error);
     return false;
   }
 }
@@ -63,12 +63,11 @@ export async function withOverflowRecovery<T>(
   send: () => T | Promise<T>,
   options: OverflowOptions,
 ): Promise<T> {
-  const { isOverflow = isContextOverflow } = options;
   async function attempt(): Promise<{ answer: T } | { overflow: unknown }> {
     try {
       return { answer: await send() };
     } catch (error) {
-      if (!isOverflow(error)) throw error;
+      if (!(options.isOverflow ? options.isOverflow(error) : isContextOverflow(error))) throw error;
       return { overflow: error };
     }
   }

@@ -107,3 +107,18 @@ for (const [what, messages, failures, thrown, expected] of THROWN) {
     assertEquals(steps.join(" "), expected);
   });
 }
+
+Deno.test("a host's methods are called on the host", async () => {
+  const host = {
+    isFull: true,
+    isOverflow() {
+      return this.isFull;
+    },
+    compact() {
+      this.isFull = false;
+    },
+    entries: () => [],
+  };
+  const send = () => host.isFull ? Promise.reject(new Error("full")) : "answer";
+  assertEquals(await withOverflowRecovery(send, host), "answer");
+});
