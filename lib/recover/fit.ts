@@ -16,14 +16,17 @@ import {
 const WHOLE_SESSION = 0.8;
 const ALL_RESULTS = { least: 0.1, most: 0.5 };
 
+/** A notice has more characters than the dense text that costs this much, so a cut would not shorten. */
+const DENSE_SLACK = 120 * (CHARS_PER_TOKEN - 1);
+
 const IN_TOKENS = { room: Infinity, wideCost: CHARS_PER_TOKEN };
 /** Fields whose length says nothing about tokens: image bytes, signatures, and what is not sent. */
 const UNCOUNTED = new Set(["data", "signature", "thinkingSignature", "details"]);
 
 /** What one message adds to a request, without its text, so that a session can be streamed. */
 export interface Weight {
-  /** For each tool result: its cost once within its own limit, and whether it is over that. */
-  results: { cost: number; oversized: boolean }[];
+  /** For each tool result: its size once within its own limit, and whether it is over that. */
+  results: { chars: number; cost: number; oversized: boolean }[];
   other: number;
 }
 
@@ -55,7 +58,8 @@ function costOfStrings(value: unknown): number {
 export function weigh(contents: unknown[], other: unknown, options: LimitOptions): Weight {
   const results = contents.map(textsOf).map((texts) => {
     const cut = cutBlocks(texts, limitOf(options), {});
-    return { cost: costOfStrings(cut ?? texts), oversized: cut !== undefined };
+    const kept = cut ?? texts;
+    return { chars: lengthOf(kept), cost: costOfStrings(kept), oversized: cut !== undefined };
   });
   return { results, other: costOfStrings(other) };
 }
@@ -79,7 +83,9 @@ export function fitterFor(weights: Weight[], options: LimitOptions): Fitter {
   return {
     counts,
     needsCut: ({ results }) =>
-      results.some(({ cost, oversized }) => oversized || cost > share.room),
+      results.some(({ chars, cost, oversized }) =>
+        oversized || chars > share.room || cost > share.room + DENSE_SLACK
+      ),
     fit(content) {
       const before = textsOf(content);
       const alone = cutBlocks(before, limitOf(options), {});

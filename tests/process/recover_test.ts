@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertObjectMatch, assertStringIncludes } from "@std/assert";
 import { listFolder } from "../../hooks/files.ts";
-import { claudeSession, exchanges, jsonl, piSession } from "../rig/sessions.ts";
+import { claudeSession, exchanges, jsonl, piSession, result } from "../rig/sessions.ts";
 import { createWorld, finish, RUNTIMES } from "../rig/world.ts";
 
 const KINDS = {
@@ -84,6 +84,14 @@ for (const [headUuid, results] of [[undefined, 0], ["u0", 1]]) {
     assertObjectMatch(await world.json(["recover", "s.jsonl", "--json"]), { results });
   });
 }
+
+Deno.test("results that no cut can shorten do not make a second run write", async () => {
+  using world = createWorld();
+  const small = Array(100).fill(result("c", "漢".repeat(70)));
+  world.write("s.jsonl", jsonl(piSession([...exchanges([90_000]), ...small])));
+  const recover = () => world.json(["recover", "s.jsonl", "--context-window=8k", "--json"]);
+  assertEquals([(await recover()).changed, (await recover()).changed], [true, false]);
+});
 
 const OTHER_FILES = {
   "empty.jsonl": "",

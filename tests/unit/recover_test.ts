@@ -14,6 +14,7 @@ const SESSIONS = [
     content: Array(1_000).fill({ type: "text", text: rows(1_000) }),
   }], 1],
   ["3,000 small results", exchanges(Array(3_000).fill(400)), 3_000],
+  ["dense results shorter than a notice", Array(3_000).fill(result("c", "漢".repeat(70))), 0],
   ["results that fit", exchanges([200_000, 100_000]), 0],
   ["a huge prompt and a small result", [user(rows(900_000)), ...exchanges([5_000])], 0],
   ["an image", [{ ...result("c", ""), content: [{ type: "image", data: rows(900_000) }] }], 0],
