@@ -46,10 +46,11 @@ export function cutBlocks(
   const costs = texts.map((text) => costOf(text, limit));
   if (sum(costs) <= limit.room) return undefined;
 
-  let nextLine = 1;
+  let firstLine = 1;
   const blocks = texts.map((text, index): Block => {
-    const firstLine = nextLine;
-    if (options.savedAt !== undefined) nextLine += countLineEnds(text) + 1;
+    if (options.savedAt !== undefined && index > 0) {
+      firstLine += countLineEnds(texts[index - 1]) + 1;
+    }
     return { text, cost: costs[index], original: originalOf(endsOf(text)), firstLine };
   });
   const small = fairShare(costs, limit.room - MIN_CHARS);
