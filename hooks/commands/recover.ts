@@ -25,6 +25,8 @@ new branch. Nothing is removed. Close the session first.
 Example:
   hookkit recover ~/.claude/projects/my-project/SESSION_ID.jsonl`;
 
+const NOTHING_TO_DO = "No tool result is oversized, so nothing was written.\n" +
+  "If the session is still too long, give a smaller --context-window.";
 const NO_COUNTS = { results: 0, charsBefore: 0, charsAfter: 0 };
 
 function parseWindow(text: string): number {
@@ -86,7 +88,7 @@ export async function run(args: string[]): Promise<number> {
 
   const summary = describe(counts, path);
   if (switches.json) console.log(JSON.stringify({ changed, path, sessionId, ...counts }));
-  else if (rows === undefined) console.log("No tool result is oversized. Nothing was written.");
+  else if (rows === undefined) console.log(NOTHING_TO_DO);
   else if (madeBefore) console.log(`An earlier run shortened ${summary}\n${next}`);
   else console.log(changed ? `Shortened ${summary}\n${next}` : `Would shorten ${summary}`);
   return 0;

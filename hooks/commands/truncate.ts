@@ -4,7 +4,7 @@ import { type Limit, limitOf } from "../../lib/truncate/limit.ts";
 import { END_CHARS, type Ends } from "../../lib/truncate/notice.ts";
 import { truncateEnds } from "../../lib/truncate/text.ts";
 import { oneOf, parseValue, readArguments } from "../cli/arguments.ts";
-import { writeAll } from "../files.ts";
+import { unlessMissing, writeAll } from "../files.ts";
 
 export const help = `Cuts a file, or standard input, to a size that a model can take.
 
@@ -49,9 +49,12 @@ export function run(args: string[]): number {
   });
   const keep = parseValue("--keep", values.keep, oneOf(["head", "ends"] as const));
 
-  const input = file === "-" ? Deno.stdin : Deno.openSync(file);
-  const isFile = file !== "-" && Deno.statSync(file).isFile;
-  const savedAt = isFile ? resolvePath(Deno.cwd(), file) : undefined;
+  const stat = file === "-" ? undefined : unlessMissing(() => Deno.statSync(file));
+  if (file !== "-" && (stat?.isDirectory ?? true)) {
+    throw new Error(`Cannot truncate ${JSON.stringify(file)}: there is no such file`);
+  }
+  const input = stat ? Deno.openSync(file) : Deno.stdin;
+  const savedAt = stat?.isFile ? resolvePath(Deno.cwd(), file) : undefined;
   const { text } = truncateEnds(readEnds(input, limit), limit, { keep, savedAt });
   try {
     writeAll(Deno.stdout, new TextEncoder().encode(text));

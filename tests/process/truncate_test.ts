@@ -42,7 +42,8 @@ const REFUSED = [
   [["--max-chars", "199"], 2, "--max-chars: Cannot truncate to 199"],
   [["--context-window", "100"], 2, "--context-window"],
   [["--keep", "tail"], 2, '"tail" is not one of head, ends'],
-  [["gone.log"], 1, "gone.log"],
+  [["gone.log"], 1, 'Cannot truncate "gone.log": there is no such file'],
+  [["."], 1, 'Cannot truncate "."'],
 ];
 for (const [args, code, message] of REFUSED) {
   Deno.test(`truncate ${args.join(" ")} exits ${code}`, async () => {
