@@ -39,6 +39,10 @@ export interface Installer {
   wantedEntries(target: Target, settings: Fields): Entry[];
   /** What the settings hold that is hookkit's, from any version or copy, in the file's order. */
   ownEntries(settings: Fields): Entry[];
+  /** What takes the place of those on uninstall, for a host that knows hooks by their position. */
+  placeholders?(settings: Fields): Entry[];
+  /** The host ignores settings that begin with a byte order mark, so install takes it off. */
+  refusesBom?: boolean;
   plugin?(target: Target): Plugin | undefined;
   /** A file that a team commits in place of installing, and the entries that it should hold. */
   team?: { file(): string; entries: Entry[] };

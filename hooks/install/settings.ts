@@ -26,7 +26,7 @@ export function planSettings(installer: Installer, target: Target, file: string)
   return naming(file, () => {
     const before = readExactly(file);
     const merged = withHookkit(installer, target, before);
-    if (merged.added.length + merged.removed.length === 0) return [];
+    if (merged.text === before) return [];
     const write: Step = {
       text: `${before === undefined ? "create" : "update"} ${file}`,
       details: describe(merged),
@@ -72,11 +72,14 @@ export function planSettingsRemoval(installer: Installer, target: Target, file: 
 function withHookkit(installer: Installer, target: Target, text: string | undefined): Merged {
   const settings = parseSettings(orEmpty(text));
   const wanted = installer.wantedEntries(target, settings);
-  return merge(orEmpty(text), installer.ownEntries(settings), wanted);
+  const accepted = installer.refusesBom ? text?.replace(/^\ufeff/, "") : text;
+  return merge(orEmpty(accepted), installer.ownEntries(settings), wanted);
 }
 
 function withoutHookkit(installer: Installer, text: string | undefined): Merged {
-  return merge(orEmpty(text), installer.ownEntries(parseSettings(orEmpty(text))), []);
+  const settings = parseSettings(orEmpty(text));
+  const placeholders = installer.placeholders?.(settings) ?? [];
+  return merge(orEmpty(text), installer.ownEntries(settings), placeholders);
 }
 
 function orEmpty(text: string | undefined): string {

@@ -168,3 +168,28 @@ Deno.test("Codex on a terminal: the user is told, and the lead goes on past the 
   assertStringIncludes(await terminal.waitFor("Carried on."), "hookkit budget set");
   assertEquals([times(play.readBy(), "Wind down:"), times(play.readBy(), "last reply")], [1, 0]);
 });
+
+Deno.test("Codex: hooks run from a file that was saved with a byte order mark", async () => {
+  await using play = await stage(v2, {}, inTurn());
+  const { world, model } = play;
+  const file = `${world.home}/.codex/hooks.json`;
+  world.write(file, `\ufeff${world.read(file)}`);
+  assertStringIncludes((await world.hookkit(["doctor"])).stdout, "byte order mark");
+  await v2.install(world);
+  assert((await runCodex(world, model, "Go.")).hooks.includes("hook: Stop Completed"));
+});
+
+Deno.test("Codex: a hook that follows hookkit's stays approved after uninstall", async () => {
+  await using play = await stage(v2, {}, inTurn());
+  const { world, model } = play;
+  const file = `${world.home}/.codex/hooks.json`;
+  const { hooks } = JSON.parse(world.read(file));
+  hooks.Stop.push({ hooks: [{ type: "command", command: "echo {}" }] });
+  world.write(file, { hooks });
+  await provideCodex(world, model);
+  await approveHooks(world);
+  await world.ok(["uninstall", "--host", "codex"]);
+  assert(!world.read(file).includes("hookkit"));
+  const run = await runCodex(world, model, "Go.", { needsTrust: true });
+  assertEquals(run.hooks, ["hook: Stop Completed"]);
+});

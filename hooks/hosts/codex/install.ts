@@ -1,3 +1,4 @@
+import { asFields, asList, type Fields } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import {
@@ -8,6 +9,7 @@ import {
   ownHooks,
   shellQuote,
 } from "../../install/command_hooks.ts";
+import { readExactly } from "../../install/disk.ts";
 import { broken, type Finding } from "../../install/findings.ts";
 import type { Entry, Installer, Scope, Target } from "../../install/installer.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
@@ -40,10 +42,22 @@ function wantedEntries({ scope, executable }: Target): Entry[] {
   return hookEntries(EVENTS, ({ timeout = 60 }) => ({ command, timeout }));
 }
 
+/** Codex ties an approval to a hook's position, and would skip in silence one that moved up. */
+function placeholders(settings: Fields): Entry[] {
+  return ownHooks("codex", settings)
+    .filter(({ path: [, event, group, handler] }) =>
+      handler === undefined && group !== asList(asFields(settings.hooks)[event]).length - 1
+    )
+    .map(({ path }) => ({ path, value: { hooks: [] } }));
+}
+
 function obstacles(file: string): Finding[] {
   const ignored = `Codex ignores all of ${file}, since`;
   if (!isPlainJson(file)) {
     return [broken(`${ignored} it is not plain JSON`, "Remove its comments and trailing commas")];
+  }
+  if (readExactly(file)?.startsWith("\ufeff")) {
+    return [broken(`${ignored} it has a byte order mark`, "Install again, which removes it")];
   }
   const strangers = Object.keys(readSettings(file))
     .filter((key) => key !== "hooks" && key !== "description")
@@ -57,6 +71,8 @@ export const codexInstaller: Installer = {
   settingsFile,
   wantedEntries,
   ownEntries: (settings) => ownHooks("codex", settings),
+  placeholders,
+  refusesBom: true,
   nextStep: "start Codex and approve the hooks with /hooks (it skips them until you do)",
   obstacles,
   diagnose: () => checkTrust(EVENTS.length),
