@@ -46,7 +46,10 @@ export function planSettings(installer: Installer, target: Target, file: string)
 export function planSettingsRemoval(installer: Installer, target: Target, file: string): Step[] {
   return naming(file, () => {
     const stripped = withoutHookkit(installer, readExactly(file));
-    if (stripped.removed.length === 0) return [];
+    const dropBackup = (): void => removeAll(backupFolder(file));
+    if (stripped.removed.length === 0) {
+      return hasBackup(file) ? [{ text: `remove ${backupFolder(file)}`, apply: dropBackup }] : [];
+    }
     // Only the backup knows whether the file, or an empty `hooks` in it, was there before.
     const original = readExactly(backupFile(file));
     const untouched = hasBackup(file) &&
@@ -62,7 +65,7 @@ export function planSettingsRemoval(installer: Installer, target: Target, file: 
       apply() {
         if (deletes) Deno.removeSync(file);
         else writeThrough(file, restored ?? "{}\n");
-        removeAll(backupFolder(file));
+        dropBackup();
         removeIfEmpty(parentOf(file));
       },
     }];

@@ -256,3 +256,12 @@ Deno.test("only --purge removes the state, and nothing else in its folder", asyn
   await world.ok(["uninstall", "--purge"]);
   assertEquals([before.length > 1, tree(`${world.root}/shared`)], [true, ["notes.txt"]]);
 });
+
+Deno.test("uninstall removes the backup after the entries were taken out by hand", async () => {
+  using world = createWorld();
+  world.write(SETTINGS, { env: { KEY: "secret" } });
+  await world.ok(["install"]);
+  world.write(SETTINGS, {});
+  await world.ok(["uninstall"]);
+  assertEquals(tree(world.home), [".claude", ".claude/settings.json"]);
+});
