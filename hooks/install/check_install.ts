@@ -6,7 +6,7 @@ import { broken, type Finding, ok, warning } from "./findings.ts";
 import { targetFor } from "./hosts.ts";
 import { type Entry, type Installer, type Scope, SCOPES } from "./installer.ts";
 import { sameValue, slotOf } from "./merge.ts";
-import { pluginState } from "./plugin.ts";
+import { pluginState, programsOf } from "./plugin.ts";
 import { runProgram } from "./run_program.ts";
 import { readSettings } from "./settings.ts";
 
@@ -80,15 +80,17 @@ function checkEntries({ scope, file, own, wanted, fix }: Install): Finding {
     : warning(`Installed in ${file}, but not as this executable would write it`, fix);
 }
 
+function isGone(program: string): boolean {
+  return /^([A-Za-z]:)?\//.test(program) && !unlessMissing(() => Deno.statSync(program));
+}
+
 async function checkCommand(
   host: HostName,
   { scope, own, wanted, fix }: Install,
 ): Promise<Finding[]> {
   const commands = own.flatMap(commandsOf);
   if (commands.length === 0) return [];
-  const gone = commands.map((command) => calledProgram(host, command)!).find((program) =>
-    /^([A-Za-z]:)?\//.test(program) && !unlessMissing(() => Deno.statSync(program))
-  );
+  const gone = commands.map((command) => calledProgram(host, command)!).find(isGone);
   if (gone !== undefined) return [broken(`The hooks call ${gone}, which is gone`, fix)];
   // A project's files may come from anyone, so only a command that we would write is run.
   const command = commands.at(-1)!;
@@ -101,13 +103,14 @@ async function checkCommand(
     session_id: "doctor",
     cwd: Deno.cwd(),
   });
-  const { stdout, failure } = await runProgram([shell, "-c", command], probe, {
+  const { stdout, stderr, failure } = await runProgram([shell, "-c", command], probe, {
     HOOKKIT_OFF: "",
     HOOKKIT_IN_PROCESS: "",
     HOOKKIT_PROJECT_INSTALL: "",
   });
   if (failure === undefined && stdout === "{}") return [ok("The hook command runs and answers")];
-  const cause = failure ?? `it answers ${JSON.stringify(stdout.slice(0, 200))}, not {}`;
+  const cause = failure ??
+    `it answers ${JSON.stringify(stdout.slice(0, 200))}, not {}. ${stderr}`.trim();
   return [
     broken(`The hook command fails: ${cause}`, scope === "team" ? "Put hookkit on PATH" : fix),
   ];
@@ -118,12 +121,17 @@ function checkPlugin(installer: Installer, { scope, fix }: Install): Finding[] {
   if (plugin === undefined) return [];
   const name = `The plugin ${plugin.folder}`;
   const lacking = plugin.optional ? warning : broken;
+  const state = pluginState(plugin);
+  const gone = state === "stale" ? programsOf(plugin).find(isGone) : undefined;
+  if (gone !== undefined && !plugin.optional) {
+    return [broken(`${name} calls ${gone}, which is gone`, fix)];
+  }
   return [
     {
       current: ok(`${name} is up to date`),
       stale: warning(`${name} is stale: this executable would write another`, fix),
       missing: lacking(`${name} is missing`, fix),
       foreign: lacking(`${name} is not hookkit's`, `Move it, then: ${fix}`),
-    }[pluginState(plugin)],
+    }[state],
   ];
 }

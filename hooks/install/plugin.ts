@@ -1,4 +1,6 @@
+import type { HostName } from "../../lib/features.ts";
 import { parentOf } from "../../lib/paths.ts";
+import { pluginSource } from "../embedded.ts";
 import { listFolder, readText, unlessMissing } from "../files.ts";
 import { removeAll, removeIfEmpty, writeThrough } from "./disk.ts";
 import type { Plugin } from "./installer.ts";
@@ -6,6 +8,23 @@ import type { Step } from "./steps.ts";
 
 /** Written first and removed last, so that a folder left half done is still known as ours. */
 const MARKER = ".written-by-hookkit";
+
+/** A host's plugin module, which is told in its first line where the executable is. */
+export function moduleText(host: HostName, executable: string): string {
+  return `const HOOKKIT_EXECUTABLE = ${JSON.stringify(executable)};\n${pluginSource(host)}`;
+}
+
+/** The executable that the module now on disk calls. */
+export function programsOf({ folder, files }: Plugin): string[] {
+  return Object.keys(files).flatMap((name) => {
+    const path = /^const HOOKKIT_EXECUTABLE = (".*");/.exec(readText(`${folder}/${name}`) ?? "");
+    return path ? [String(JSON.parse(path[1]))] : [];
+  });
+}
+
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
 
 /** How a plugin's folder stands against what this executable would write. */
 export function pluginState(

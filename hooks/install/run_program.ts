@@ -7,7 +7,7 @@ export async function runProgram(
   [program, ...args]: string[],
   input = "",
   env: Record<string, string> = {},
-): Promise<{ stdout: string; failure?: string }> {
+): Promise<{ stdout: string; stderr: string; failure?: string }> {
   const signal = AbortSignal.timeout(PATIENCE_S * 1000);
   const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
   try {
@@ -18,11 +18,12 @@ export async function runProgram(
       Promise.allSettled([new Blob([input]).stream().pipeTo(child.stdin)]),
     ]);
     const text = (bytes: Uint8Array): string => new TextDecoder().decode(bytes).trim();
+    const said = text(stderr).slice(0, 200);
     const failure = signal.aborted
       ? `no answer in ${PATIENCE_S} s`
-      : `exit code ${code}. ${text(stderr).slice(0, 200)}`.trim();
-    return { stdout: text(stdout), failure: code === 0 ? undefined : failure };
+      : `exit code ${code}. ${said}`.trim();
+    return { stdout: text(stdout), stderr: said, failure: code === 0 ? undefined : failure };
   } catch (error) {
-    return { stdout: "", failure: messageOf(error) };
+    return { stdout: "", stderr: "", failure: messageOf(error) };
   }
 }

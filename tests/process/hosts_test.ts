@@ -1,5 +1,6 @@
 // What Codex and Gemini CLI have in common.
 import { assertEquals, assertStringIncludes } from "@std/assert";
+import { copyExecutable, replaceWithScript } from "../rig/install.ts";
 import { createWorld } from "../rig/world.ts";
 
 const HOSTS = {
@@ -24,6 +25,14 @@ for (const [host, { file, afterTool, stop }] of Object.entries(HOSTS)) {
       assertEquals(Deno.readFileSync(path), before);
     });
   }
+
+  Deno.test(`${host}: doctor shows what a failing executable said`, async () => {
+    using world = createWorld();
+    const copy = copyExecutable(world, "old/hookkit");
+    await world.run([copy, "install", "--host", host]);
+    replaceWithScript(copy, "echo Wrong architecture >&2; exit 1");
+    assertStringIncludes((await world.hookkit(["doctor"])).stdout, "Wrong architecture");
+  });
 
   Deno.test(`${host}: a payload that is odd or broken gets an empty reply`, async () => {
     using world = createWorld();

@@ -1,5 +1,5 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { tree } from "../rig/install.ts";
+import { copyExecutable, tree } from "../rig/install.ts";
 import { createWorld } from "../rig/world.ts";
 
 const HOST = ["--host", "openclaw"];
@@ -79,3 +79,13 @@ for (const [name, plugins] of Object.entries(SWITCHES)) {
     assertStringIncludes(stdout, `${name}" in `);
   });
 }
+
+Deno.test("OpenClaw: doctor fails when the plugin's executable is gone", async () => {
+  using world = createWorld();
+  const copy = copyExecutable(world, "old/hookkit");
+  await world.run([copy, "install", ...HOST]);
+  Deno.removeSync(copy);
+  const { code, stdout } = await world.hookkit(["doctor"]);
+  assertEquals(code, 1);
+  assertStringIncludes(stdout, `calls ${copy}, which is gone`);
+});

@@ -1,7 +1,6 @@
 import manifest from "../../../deno.json" with { type: "json" };
 import { asFields, type Fields } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
-import { pluginSource } from "../../embedded.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import {
   type HookedEvent,
@@ -12,6 +11,7 @@ import {
 } from "../../install/command_hooks.ts";
 import { broken, type Finding } from "../../install/findings.ts";
 import type { Entry, Installer, Plugin, Scope, Target } from "../../install/installer.ts";
+import { jsonText, moduleText } from "../../install/plugin.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
 
 /** The events that hookkit hooks. The in-process module handles all but the `executableOnly`. */
@@ -64,16 +64,14 @@ function settingsFile(scope: Scope): string {
 /** None for a project: a plugin in the user's folder would act in every project. */
 function plugin({ scope, executable }: Target): Plugin | undefined {
   if (scope !== "user") return undefined;
-  const source = pluginSource("claude");
-  const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
   return {
     folder: `${userFolder()}/skills/hookkit`,
     optional: true,
     files: {
-      "hooks/register.js": `const HOOKKIT_EXECUTABLE = ${JSON.stringify(executable)};\n${source}`,
+      "hooks/register.js": moduleText("claude", executable),
       // Versions that know no `modules` report an error unless `hooks` is there too.
-      "hooks/hooks.json": json({ modules: ["./register.js"], hooks: {} }),
-      ".claude-plugin/plugin.json": json({
+      "hooks/hooks.json": jsonText({ modules: ["./register.js"], hooks: {} }),
+      ".claude-plugin/plugin.json": jsonText({
         name: "hookkit",
         version: manifest.version,
         description: "Keeps the agent inside its token budget and other limits",

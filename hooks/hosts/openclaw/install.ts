@@ -1,11 +1,11 @@
 import manifest from "../../../deno.json" with { type: "json" };
 import { asFields, asList, type Fields } from "../../../lib/json.ts";
 import { parentOf, resolvePath } from "../../../lib/paths.ts";
-import { pluginSource } from "../../embedded.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import { broken, type Finding, warning } from "../../install/findings.ts";
 import type { Entry, Installer, Plugin, Target } from "../../install/installer.ts";
 import { LIST_END } from "../../install/json_text.ts";
+import { jsonText, moduleText } from "../../install/plugin.ts";
 import { readSettings } from "../../install/settings.ts";
 import { ownSettings } from "./privacy.ts";
 
@@ -28,21 +28,19 @@ function places(): { file: string; extensions: string } {
 }
 
 function plugin({ executable }: Target): Plugin {
-  const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
   const { version } = manifest;
   return {
     folder: `${places().extensions}/${ID}`,
     optional: false,
     files: {
-      "index.js": `const HOOKKIT_EXECUTABLE = ${JSON.stringify(executable)};\n` +
-        pluginSource("openclaw"),
-      "package.json": json({
+      "index.js": moduleText("openclaw", executable),
+      "package.json": jsonText({
         name: ID,
         version,
         type: "module",
         openclaw: { extensions: ["./index.js"] },
       }),
-      "openclaw.plugin.json": json({
+      "openclaw.plugin.json": jsonText({
         id: ID,
         description: "Keeps the agent inside its token budget and other limits",
         activation: { onStartup: true },
