@@ -1,7 +1,7 @@
 import { type Event, LEAD, type ToolCall } from "../../../lib/event.ts";
 import { asFields, asText, type Fields } from "../../../lib/json.ts";
-import { nameInFolder } from "../../../lib/paths.ts";
 import type { Call } from "../host.ts";
+import { patchedFiles } from "./patch.ts";
 import { headOf } from "./transcript.ts";
 
 /** The tools that set a worker going. Codex may put a namespace before each, with no separator. */
@@ -84,7 +84,5 @@ function toolCallOf(tool: string, input: Fields, project: string): ToolCall {
   if (DISPATCH_TOOL.exec(tool)?.[2] === "spawn_agent") {
     return { tool, agent: asText(input.agent_type) ?? "default" };
   }
-  if (tool !== "apply_patch") return { tool };
-  const files = asText(input.command)?.match(/(?<=^\*\*\* (?:Add File|Update File|Move to): ).+/gm);
-  return { tool, write: files?.map((file) => nameInFolder(project, file.trim())) };
+  return tool === "apply_patch" ? { tool, write: patchedFiles(project, input.command) } : { tool };
 }

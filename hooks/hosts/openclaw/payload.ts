@@ -3,6 +3,7 @@
 import { type Event, LEAD, type ToolCall } from "../../../lib/event.ts";
 import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
+import { patchedFiles } from "../codex/patch.ts";
 import type { Call } from "../host.ts";
 import { outputOf } from "./result.ts";
 
@@ -60,10 +61,8 @@ function toolCallOf({ toolName, args, isError, result }: Fields, project: string
     case "write":
     case "edit":
       return { tool, write: [nameInFolder(project, path)] };
-    case "apply_patch": {
-      const files = asText(input.input)?.match(/(?<=^\*\*\* (Add File|Update File|Move to): ).+/gm);
-      return { tool, write: files?.map((file) => nameInFolder(project, file.trim())) };
-    }
+    case "apply_patch":
+      return { tool, write: patchedFiles(project, input.input) };
     default:
       return { tool };
   }
