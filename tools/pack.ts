@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import manifest from "../deno.json" with { type: "json" };
 import { bundle } from "./build.ts";
-import { deno, usesStandIns } from "./deno.ts";
+import { deno } from "./deno.ts";
 import { ROOT, run, runTask } from "./shell.ts";
 
 export const TARBALL = `${ROOT}/dist/hookkit-core.tgz`;
@@ -33,24 +33,17 @@ async function writeTypes(folder: string): Promise<void> {
   }
 }
 
-async function writeModule(folder: string): Promise<void> {
-  const included = await usesStandIns()
-    ? "compare-versions, copyright Ole Michelsen, under the MIT license"
-    : "parts of @std, copyright the Deno authors, under the MIT license";
-  const code = await bundle("mod.ts");
-  await Deno.writeTextFile(`${folder}/mod.js`, `/*! Includes ${included}. */\n${code}`);
-}
-
 export async function pack(): Promise<void> {
   const work = await Deno.makeTempDir();
   const folder = `${work}/package`;
   try {
     await writeTypes(folder);
-    await writeModule(folder);
+    await Deno.writeTextFile(`${folder}/mod.js`, await bundle("mod.ts"));
     await Deno.writeTextFile(`${folder}/package.json`, JSON.stringify(PACKAGE, null, 2));
     for (const name of ["README.md", "LICENSE"]) {
       await Deno.copyFile(`${ROOT}/${name}`, `${folder}/${name}`);
     }
+    await Deno.copyFile(`${ROOT}/tools/notices.txt`, `${folder}/notices.txt`);
     await Deno.mkdir(`${ROOT}/dist`, { recursive: true });
     await run(["tar", "-czf", TARBALL, "package"], { cwd: work });
   } finally {

@@ -28,7 +28,8 @@ async function archive(work: string, name: string, target?: string): Promise<str
   const program = name.startsWith("windows") ? "hookkit.exe" : "hookkit";
   await compile(`${work}/hookkit.js`, `${work}/${program}`, target);
   const file = `hookkit-${name}.tar.gz`;
-  await run(["tar", "-czf", `release/${file}`, program, "-C", ROOT, "LICENSE"], { cwd: work });
+  const licences = ["-C", ROOT, "LICENSE", "-C", `${ROOT}/tools`, "notices.txt"];
+  await run(["tar", "-czf", `release/${file}`, program, ...licences], { cwd: work });
   const sum = createHash("sha256").update(await Deno.readFile(`${work}/release/${file}`));
   return `${sum.digest("hex")}  ${file}\n`;
 }

@@ -1,5 +1,5 @@
 // The npm tarball, installed outside the checkout, with the README's example.
-import { assert, assertEquals } from "@std/assert";
+import { assert, assertEquals, assertMatch } from "@std/assert";
 import { dirname } from "node:path";
 import process from "node:process";
 import * as library from "../../mod.ts";
@@ -50,6 +50,10 @@ Deno.test("the tarball needs nothing else, and runs the README's example", async
       "example.ts",
       "misuse.ts",
     );
+  });
+
+  await test.step("with the licence of what it bundles", () => {
+    assertMatch(world.read("node_modules/@hookkit/core/notices.txt"), /@std.*Permission is/s);
   });
 
   await test.step("with every export, and no path of the machine that built it", async () => {

@@ -111,6 +111,15 @@ for (
   });
 }
 
+Deno.test("the notices name every npm package that a build can bundle", () => {
+  const read = (path) => Deno.readTextFileSync(`${ROOT}/${path}`);
+  const standIns = [...Deno.readDirSync(`${ROOT}/tools/std`)].map(({ name }) =>
+    `tools/std/${name}`
+  );
+  const names = ["deno.json", ...standIns].map(read).join().match(/(?<="npm:)[^@]+/g);
+  for (const name of names) assertStringIncludes(read("tools/notices.txt"), `  ${name} `);
+});
+
 Deno.test("the workflows pass actionlint", { ignore: !locate("actionlint") }, async () => {
   assertEquals(await run(["actionlint", "-oneline"]), "");
 });
