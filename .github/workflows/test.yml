@@ -27,6 +27,9 @@ jobs:
           deno-version: 2.9.6
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y tmux
+      # The tests of OpenClaw take their Node from conda-forge.
+      - if: runner.os == 'Linux'
+        uses: mamba-org/setup-micromamba@v2
       - if: runner.os == 'macOS'
         run: brew install tmux
       - if: runner.os != 'Windows'
