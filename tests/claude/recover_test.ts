@@ -33,7 +33,9 @@ for (const version of [NEWEST, "2.1.163"]) {
       const transcript = `${projects}/${listFolder(projects)[0].name}/${sessionId}.jsonl`;
       assertMatch((await run("Are you there?", "--resume", sessionId)).result, /too long/);
 
-      const [, newId] = /claude --resume (\S+)/.exec(await world.ok(["recover", transcript]));
+      const report = await world.ok(["recover", transcript]);
+      assertMatch(report, new RegExp(`^Shortened ${sizes.filter((n) => n > 10).length} tool`));
+      const [, newId] = /claude --resume (\S+)/.exec(report);
       assertEquals((await run("And now?", "--resume", newId)).result, "Done.");
       const last = model.turns().at(-1);
       assert(last.text.includes("Fetch the rows.") && last.text.includes("characters omitted"));

@@ -85,6 +85,14 @@ for (const [headUuid, results] of [[undefined, 0], ["u0", 1]]) {
   });
 }
 
+Deno.test("a transcript's log of a request does not count its results again", async () => {
+  using world = createWorld();
+  const rows = claudeSession([230_000]);
+  const logged = { type: "api-request-blob", sessionId: "old", message: rows[1].message };
+  world.write("s.jsonl", jsonl([...rows, logged]));
+  assertObjectMatch(await world.json(["recover", "s.jsonl", "--json"]), { results: 0 });
+});
+
 Deno.test("results that no cut can shorten do not make a second run write", async () => {
   using world = createWorld();
   const small = Array(100).fill(result("c", "漢".repeat(70)));

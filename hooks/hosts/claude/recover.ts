@@ -9,8 +9,13 @@ function isResult(block: unknown): block is Fields {
   return asFields(block).type === "tool_result";
 }
 
+/** Newer versions also log the messages of each request, on rows that have no `uuid`. */
+function isLeadMessage(row: Fields): boolean {
+  return row.message !== undefined && asText(row.uuid) !== undefined && !row.isSidechain;
+}
+
 function weighRow(row: Fields, options: LimitOptions): Weight {
-  const blocks = row.isSidechain === true ? [] : [asFields(row.message).content].flat();
+  const blocks = isLeadMessage(row) ? [asFields(row.message).content].flat() : [];
   const contents = blocks.filter(isResult).map((block) => block.content);
   return weigh(contents, [blocks.filter((block) => !isResult(block)), row.attachment], options);
 }
@@ -27,7 +32,7 @@ function survey(path: string, options: LimitOptions) {
       firstSent = indexOf.get(headUuid) ?? index;
     }
     if (asText(row.uuid)) indexOf.set(row.uuid, index);
-    if (row.message !== undefined && asText(row.uuid) && !row.isSidechain) lastMessage = row;
+    if (isLeadMessage(row)) lastMessage = row;
     weights.push(weighRow(row, options));
   });
   return { weights, firstSent, lastMessage };
