@@ -1,6 +1,6 @@
 import type { BudgetContext } from "./budget/case.ts";
 import { decideBudget } from "./budget/decide_budget.ts";
-import type { Ledger } from "./budget/ledger.ts";
+import { agentOf, type Ledger } from "./budget/ledger.ts";
 import type { Config } from "./config/config.ts";
 import type { Action, Event } from "./event.ts";
 import type { Gate } from "./features.ts";
@@ -26,6 +26,11 @@ export function decideResults(events: Event[], config: Config, can: Gate): Repla
   });
 }
 
+/** A lead that has given its last reply under a spent budget is not made to go on. */
+export function endsForGood(event: Event, ledger: Ledger): boolean {
+  return event.kind === "stop" && agentOf(ledger, event.agent).told === "last";
+}
+
 /** Takes events through the jobs that keep state, in order. */
 export function decide(
   events: Event[],
@@ -40,7 +45,7 @@ export function decide(
       actions.push(...decision.actions);
       ledger = decision.ledger;
     }
-    if (sentinels) {
+    if (sentinels && !(ledger && endsForGood(event, ledger))) {
       const decision = decideReminder(event, sentinels, { now, can, rules: config.sentinels });
       actions.push(...decision.actions);
       sentinels = decision.sentinels;

@@ -11,6 +11,7 @@ export type Feature =
   | "replaceResult"
   | "stopContext"
   | "subagentStopContext"
+  | "backgroundDispatch"
   | "inProcess";
 
 /** Marks what every version of a host accepts, so that it is safe without knowing the version. */
@@ -25,6 +26,7 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
     replaceResult: "2.1.121",
     stopContext: "2.1.163",
     subagentStopContext: "2.1.163",
+    backgroundDispatch: "2.1.287",
     inProcess: "2.1.287",
   },
   codex: {

@@ -81,7 +81,11 @@ export function reportOn(
     ? settingsOf(undefined, scope.folder)
     : settingsOf(owner, realFolder("."));
   // What hooks have decided stands; a projection made here would come and go.
-  const decided = Object.values(shares).map((share) => ({ ...share, reserve: 0 }));
+  const latest = sessions.find(({ account }) => Object.hasOwn(shares, account))?.account;
+  const decided = Object.entries(shares).map(([id, share]) => {
+    const isCurrent = id === latest || share.reserve > 0;
+    return { ...share, reserve: 0, woundDownAt: isCurrent ? share.woundDownAt : undefined };
+  });
   return { ...standingOf(budget, decided, settings), live, agents, shares, requestCost };
 }
 
@@ -128,9 +132,5 @@ export function currentReport(
   stored: StoredBudget[],
 ): Report | undefined {
   const sessions = listSessions();
-  const reports: Report[] = [];
-  for (const budget of budgetsInView(session, stored, sessions)) {
-    reports.push(reportOn(budget, sessions));
-  }
-  return tightest(reports);
+  return tightest(budgetsInView(session, stored, sessions).map((one) => reportOn(one, sessions)));
 }

@@ -8,7 +8,7 @@ import type { Call, Host } from "../hosts/host.ts";
 import { pause } from "../pause.ts";
 import { openAccount, saveAccount } from "../state/accounts.ts";
 import { loadBudgets, saveBudgets } from "../state/budgets.ts";
-import { type Account, placeOf, type Session, type StoredBudget } from "../state/records.ts";
+import { type Account, peerShares, placeOf, type Session } from "../state/records.ts";
 import { wasWarned } from "../state/warnings.ts";
 import { catchUp, follow, followWorker } from "../transcripts/catch_up.ts";
 
@@ -80,23 +80,15 @@ export function openMeter(request: MeterRequest): Meter {
   account.inProcess = undefined;
   if (has("stop", "step") && lacksTranscript(account, call)) meter.problems.push(UNCOUNTED);
   count(account);
-  for (const budget of started) meter.peers[budget.id] = peerShares(budget, account.id, now);
   return {
     ...meter,
+    peers: peerShares(started, account.id, now, (id) => openAccount(id).ledger),
     account,
     close() {
       saveAccount(account);
       enrol(has("session-end") ? account : undefined);
     },
   };
-}
-
-function peerShares(budget: StoredBudget, own: string, now: number): Share[] {
-  const shares: Share[] = [];
-  for (const [id, final] of Object.entries(budget.members)) {
-    if (id !== own) shares.push(final ?? shareOf(openAccount(id).ledger, budget.id, now));
-  }
-  return shares;
 }
 
 function lacksTranscript({ ledger }: Account, call: Call): boolean {

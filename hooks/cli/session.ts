@@ -1,4 +1,5 @@
 import type { HostName } from "../../lib/features.ts";
+import { printable } from "../../lib/printable.ts";
 import { variable } from "../folders.ts";
 import { HOST_NAMES, HOSTS } from "../hosts/mod.ts";
 import { ancestors } from "../processes.ts";
@@ -27,6 +28,14 @@ export function chosenSession(flag: string | undefined): Session | undefined {
   if (flag) return findSession(flag) ?? newSession(flag, hosts[0]);
   // Of nested agents, the innermost was prompted last.
   return hosts.flatMap(sessionsAbove).sort((a, b) => (b.seen?.at ?? 0) - (a.seen?.at ?? 0))[0];
+}
+
+export function warnIfUnseen({ id, seen }: Session): void {
+  if (seen) return;
+  const session = printable(JSON.stringify(id));
+  console.error(
+    `hookkit: no hook has reported session ${session}: check the id, or hookkit doctor`,
+  );
 }
 
 /** Runs a command's work under the lock. If a sandbox forbids that, says what works instead. */

@@ -5,7 +5,7 @@ import { formatCount, parseCount, parseDuration } from "../../lib/quantity.ts";
 import { renderJson, renderLine, renderStatus } from "../budget/render.ts";
 import { budgetsInView, currentReport, type Report, reportOn } from "../budget/report.ts";
 import { parseValue, readArguments, runAction, UsageError } from "../cli/arguments.ts";
-import { chosenSession, withState } from "../cli/session.ts";
+import { chosenSession, warnIfUnseen, withState } from "../cli/session.ts";
 import { table } from "../cli/table.ts";
 import { loadConfig } from "../config.ts";
 import { realFolder } from "../files.ts";
@@ -89,16 +89,22 @@ function start(args: string[]): number {
     saveBudgets([...stored, budget]);
 
     const { requestCost = USUAL_REQUEST } = reportOn(budget, sessions);
+    const requests = formatCount(Math.ceil(ceiling / requestCost));
+    print(`Started the ${describeBudget(budget)}: ${formatCount(ceiling)} tokens.`);
+    print(
+      `That buys about ${requests} requests of ${
+        formatCount(requestCost)
+      }: each counts its context.`,
+    );
+    for (const other of others) {
+      print(`The ${describeBudget(other)} holds too: the tightest decides.`);
+    }
+    if (config.budget.enforce === "advise") {
+      problems.push('"enforce" is "advise", so nothing is stopped');
+    }
     for (const problem of problems) console.error(`hookkit: ${printable(problem)}`);
-    return print([
-      `Started the ${describeBudget(budget)}: ${formatCount(ceiling)} tokens.`,
-      `That is about ${formatCount(ceiling / requestCost)} requests of ` +
-      `${formatCount(requestCost)} tokens, since each one counts its whole context.`,
-      ...others.map((other) => `The ${describeBudget(other)} holds too, and the tightest decides.`),
-      ...session?.seen || !session
-        ? []
-        : ["No hook has reported this session yet: see hookkit doctor."],
-    ].join("\n"));
+    if (session) warnIfUnseen(session);
+    return 0;
   });
 }
 
@@ -125,11 +131,15 @@ function amend(
   change: (report: Report) => Partial<StoredBudget>,
 ): Report {
   return withBudgets((stored) => {
-    const report = currentReport(chosenSession(flag), stored);
+    const session = chosenSession(flag);
+    const report = currentReport(session, stored);
+    const isMistyped = flag && !session?.seen && report && "folder" in report.budget.scope;
+    if (isMistyped) throw new Error(`No session ${JSON.stringify(flag)} is known`);
     if (!report?.live) throw new Error("No budget is running here: see hookkit budget list");
     const members = Object.fromEntries(Object.keys(report.shares).map((id) => [id, null]));
     const amended = { members, ...report.budget, ...change(report) };
-    saveBudgets([...stored.filter((other) => other !== report.budget), amended]);
+    const key = ({ id, scope }: Budget): string => JSON.stringify([id, scope]);
+    saveBudgets([...stored.filter((other) => key(other) !== key(amended)), amended]);
     return reportOn(amended, listSessions());
   });
 }

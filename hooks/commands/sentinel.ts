@@ -2,13 +2,12 @@ import { printable } from "../../lib/printable.ts";
 import { formatTime, parseDuration } from "../../lib/quantity.ts";
 import {
   clearSentinel,
-  DEFAULT_REMINDER,
   liveSentinels,
   type Sentinels,
   setSentinel,
 } from "../../lib/sentinels/sentinel.ts";
 import { parseValue, readArguments, runAction, UsageError } from "../cli/arguments.ts";
-import { chosenSession, withState } from "../cli/session.ts";
+import { chosenSession, warnIfUnseen, withState } from "../cli/session.ts";
 import { table } from "../cli/table.ts";
 import { listSessions, saveSession } from "../state/sessions.ts";
 
@@ -41,6 +40,7 @@ function change(
       );
     }
     saveSession({ ...session, sentinels: edit(session.sentinels) });
+    warnIfUnseen(session);
   });
 }
 
@@ -56,8 +56,8 @@ function set(args: string[]): number {
   });
   const [name, { remind }] = [nameIn(words), values];
   if (remind === undefined) throw new UsageError("--remind TEXT is required");
-  const staleAfter = parseValue("--stale-after", values["stale-after"], parseDuration) ?? 0;
-  const reminder = { remind, staleAfter, expiresAfter: staleAfter + DEFAULT_REMINDER.expiresAfter };
+  const staleAfter = parseValue("--stale-after", values["stale-after"], parseDuration);
+  const reminder = { remind, staleAfter };
   change(values.session, (sentinels) => setSentinel(sentinels, name, reminder, Date.now()));
   console.log(`Set sentinel ${printable(name)}.`);
   return 0;

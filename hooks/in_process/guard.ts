@@ -3,8 +3,8 @@ import { type Budget, countingBudgets } from "../../lib/budget/budget.ts";
 import type { BudgetContext } from "../../lib/budget/case.ts";
 import { standingsOf } from "../../lib/budget/decide_budget.ts";
 import { type Ledger, recordSpend, type Spend, withAgent } from "../../lib/budget/ledger.ts";
-import { type Share, shareOf, type Standing, tightest } from "../../lib/budget/standing.ts";
-import { decide, decideResults } from "../../lib/decide.ts";
+import { type Standing, tightest } from "../../lib/budget/standing.ts";
+import { decide, decideResults, endsForGood } from "../../lib/decide.ts";
 import type { Action, Event } from "../../lib/event.ts";
 import type { Gate } from "../../lib/features.ts";
 import { triggersAny } from "../../lib/sentinels/rules.ts";
@@ -15,6 +15,7 @@ import {
   decodeRecord,
   encodeRecord,
   type Kind,
+  peerShares,
   placeOf,
   SESSION,
   type StoredBudget,
@@ -44,6 +45,8 @@ const PEER_READS = 10;
 export class Guard {
   #briefing?: Briefing;
   #account?: Account;
+  /** The account's file, as last read or written. */
+  #accountText?: string;
   #stored: StoredBudget[] = [];
   /** Other sessions' ledgers, as last read whole. */
   #peers = new Map<string, Ledger>();
@@ -61,12 +64,18 @@ export class Guard {
     return this.#account && this.#briefing?.session.id;
   }
 
+  get attended(): boolean {
+    return this.#briefing?.attended ?? true;
+  }
+
   /** Decides on events, one call at a time. With none, it only catches up with the session. */
   handle(port: Port, session: string, events: Event[]): Promise<Action[]> {
     return this.#turn = this.#turn.then(async () => {
       if (this.#saveFault) throw this.#saveFault.error;
       const mustAsk = session !== this.session || await this.#needsExecutable(port, events);
-      const asked = mustAsk ? await this.#ask(port, events.length > 0) : [];
+      const isSilenced = this.#account &&
+        events.some((one) => endsForGood(one, this.#account!.ledger));
+      const asked = mustAsk ? await this.#ask(port, events.length > 0 && !isSilenced) : [];
       if (events.length > 0 && events.every(({ kind }) => kind === "tool")) return asked;
       // The step before a request has only just read them.
       if (events[0]?.kind !== "request") await this.#readBudgets(port, events);
@@ -117,17 +126,30 @@ export class Guard {
 
   async #ask(port: Port, withEvent: boolean): Promise<Action[]> {
     await this.flush();
-    const briefing = readBriefing(await port.ask(this.#account?.id ?? "", withEvent));
-    this.#briefing = briefing;
-    if (briefing.session.account !== this.#account?.id) {
-      this.#account = await this.#read(port, ACCOUNT, briefing.session.account);
+    const held = await this.#isOverwritten(port) ? "" : this.#account?.id ?? "";
+    const briefing = this.#briefing = readBriefing(await port.ask(held, withEvent));
+    if (briefing.session.account !== held) {
+      this.#accountText = await port.read(this.#pathOf(ACCOUNT, briefing.session.account));
+      this.#account = decodeRecord(ACCOUNT, this.#accountText);
       if (this.#account === undefined) throw new Error("the session's account is damaged");
     }
     return briefing.actions;
   }
 
+  /** Between two turns, another process may have resumed a session that shares the account. */
+  async #isOverwritten(port: Port): Promise<boolean> {
+    const saved = this.#saved;
+    await saved;
+    const stored = this.#account && await port.read(this.#pathOf(ACCOUNT, this.#account.id));
+    return saved === this.#saved && stored !== this.#accountText;
+  }
+
+  #pathOf<T>(kind: Kind<T>, id: string): string {
+    return `${this.#briefing!.stateFolder}/${kind.path(id)}`;
+  }
+
   async #read<T>(port: Port, kind: Kind<T>, id = ""): Promise<T | undefined> {
-    return decodeRecord(kind, await port.read(`${this.#briefing!.stateFolder}/${kind.path(id)}`));
+    return decodeRecord(kind, await port.read(this.#pathOf(kind, id)));
   }
 
   async #readBudgets(port: Port, events: Event[]): Promise<void> {
@@ -167,15 +189,12 @@ export class Guard {
   #context(): BudgetContext {
     const { config, attended, feedback } = this.#briefing!;
     const [now, budgets] = [Date.now(), this.#counting()];
-    const peers: Record<string, Share[]> = {};
-    for (const { id, members } of this.#startedAmong(budgets)) {
-      peers[id] = Object.entries(members).flatMap(([member, final]) => {
-        const ledger = this.#peers.get(member);
-        return member === this.#account!.id
-          ? []
-          : final ?? (ledger ? shareOf(ledger, id, now) : []);
-      });
-    }
+    const peers = peerShares(
+      this.#startedAmong(budgets),
+      this.#account!.id,
+      now,
+      (id) => this.#peers.get(id),
+    );
     const { can, gatesRequests } = this;
     return { now, budgets, peers, settings: config.budget, can, attended, feedback, gatesRequests };
   }
@@ -187,10 +206,10 @@ export class Guard {
     this.#isSaveQueued = true;
     this.#saved = this.#saved.then(() => {
       this.#isSaveQueued = false;
-      const path = `${this.#briefing!.stateFolder}/${ACCOUNT.path(this.#account!.id)}`;
       const ledger = this.#undecided
         .reduce((wanted, event) => trackActivity(wanted, event, Date.now()), this.#account!.ledger);
-      return port.write(path, encodeRecord({ ...this.#account, ledger }));
+      this.#accountText = encodeRecord({ ...this.#account, ledger });
+      return port.write(this.#pathOf(ACCOUNT, this.#account!.id), this.#accountText);
     }).catch((error) => void (this.#saveFault = { error }));
   }
 }

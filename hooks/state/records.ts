@@ -2,7 +2,7 @@
 
 import type { Budget, Place } from "../../lib/budget/budget.ts";
 import type { Ledger } from "../../lib/budget/ledger.ts";
-import type { Share } from "../../lib/budget/standing.ts";
+import { type Share, shareOf } from "../../lib/budget/standing.ts";
 import type { HostName } from "../../lib/features.ts";
 import { hashText } from "../../lib/hash.ts";
 import { asFields, type Fields, isFields } from "../../lib/json.ts";
@@ -131,4 +131,20 @@ export function decodeRecord<T>(kind: Kind<T>, text: string): T | undefined {
 
 export function placeOf({ account, folders }: Session): Place {
   return { ledger: account, folders };
+}
+
+/** The other accounts' shares of each budget. `ledgerOf` reads those that are still running. */
+export function peerShares(
+  budgets: StoredBudget[],
+  own: string,
+  now: number,
+  ledgerOf: (account: string) => Ledger | undefined,
+): Record<string, Share[]> {
+  return Object.fromEntries(budgets.map(({ id, members }) => [
+    id,
+    Object.keys(members).filter((member) => member !== own).flatMap((member) => {
+      const ledger = members[member] ? undefined : ledgerOf(member);
+      return ledger ? shareOf(ledger, id, now) : members[member] ?? [];
+    }),
+  ]));
 }

@@ -51,7 +51,7 @@ export function sessionOf(call: Call, host: HostName, now: number): Session {
   // The agent may move to a subfolder or a worktree, and stays under the same rules.
   if (start || session.project === "") {
     session.project = realFolder(call.project);
-    const folders = [...session.folders, session.project, ...mainCheckoutOf(session.project)];
+    const folders = [...session.folders, session.project, ...inMainCheckout(session.project)];
     session.folders = [...new Set(folders)];
   }
   return session;
@@ -86,9 +86,10 @@ function linkToPrevious(
   if (origin === "fork" || unannounced) session.forkedAt ??= now;
 }
 
-/** The repository's own folder, if `folder` is a git worktree of it. */
-function mainCheckoutOf(folder: string): string[] {
-  if (!unlessMissing(() => Deno.statSync(`${folder}/.git`))?.isFile) return [];
-  const link = /^gitdir: (.+)[\\/]worktrees[\\/]/.exec(readText(`${folder}/.git`) ?? "");
-  return link ? [realFolder(parentOf(resolvePath(folder, link[1])))] : [];
+/** The same folder in the repository's own checkout, if it lies in a git worktree. */
+function inMainCheckout(folder: string, top = folder): string[] {
+  const git = unlessMissing(() => Deno.statSync(`${top}/.git`));
+  if (git === undefined) return parentOf(top) === top ? [] : inMainCheckout(folder, parentOf(top));
+  const link = git.isFile && /^gitdir: (.+)[\\/]worktrees[\\/]/.exec(readText(`${top}/.git`) ?? "");
+  return link ? [realFolder(parentOf(resolvePath(top, link[1]))) + folder.slice(top.length)] : [];
 }

@@ -53,9 +53,14 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
   const sending = { activeAt: now, inFlight: 1, stopped: undefined };
   switch (event.kind) {
     case "session-start":
-      // A lead that starts afresh has forgotten its note.
-      return event.origin === "clear" ? withAgent(ledger, LEAD, { told: undefined }) : ledger;
+      // Workers outlive /clear, but the lead has forgotten its note.
+      return event.origin === "clear"
+        ? withAgent(ledger, LEAD, { told: undefined })
+        : atRest(ledger);
     case "prompt": {
+      // A turn that never stopped was interrupted, and the workers that it waited for with it.
+      const wasInterrupted = event.human && agent.id === LEAD && agent.activeAt !== undefined;
+      if (wasInterrupted && ledger.wakeUps === 0) ledger = atRest(ledger);
       const wakeUps = Math.max(0, ledger.wakeUps - (event.human ? 0 : 1));
       return withAgent({ ...ledger, wakeUps }, agent.id, sending);
     }
@@ -94,13 +99,17 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
       ledger = withAgent(ledger, agent.id, AT_REST);
       return event.running ? reconcile(ledger, event.running) : ledger;
     case "session-end":
-      return { ...reconcile(withAgent(ledger, LEAD, AT_REST), NOTHING), wakeUps: 0 };
+      return atRest(ledger);
     default:
       return ledger;
   }
 }
 
 const NOTHING: Running = { workers: [], workflows: 0 };
+
+function atRest(ledger: Ledger): Ledger {
+  return { ...reconcile(ledger, NOTHING), wakeUps: 0 };
+}
 
 /** Workers can end without an event, so the host's own list has the last word. */
 function reconcile(ledger: Ledger, { workers, workflows }: Running): Ledger {

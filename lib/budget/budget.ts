@@ -23,6 +23,8 @@ export interface Budget {
   /** Epoch milliseconds; 0 covers the whole session. */
   startedAt: number;
   endsAt?: number;
+  /** For a configured budget: its ceiling before `budget set` or `end`. */
+  configuredAs?: number;
   maxAgents?: number;
   maxParallel?: number;
 }
@@ -50,7 +52,7 @@ export function covers({ scope }: Budget, place: Place): boolean {
 }
 
 /**
- * A session's configured budget, as `budget set` or `end` has left it if `stored` has it.
+ * A session's configured budget, as `budget set` or `end` has left it until it is configured anew.
  * Without a ceiling it still keeps the session's total, and may limit the number of workers.
  */
 export function configuredBudget(
@@ -59,11 +61,20 @@ export function configuredBudget(
   settings: BudgetSettings,
 ): Budget {
   const amended = stored.find((budget) =>
-    budget.id === CONFIGURED && covers(budget, { ledger, folders: [] })
+    budget.id === CONFIGURED && covers(budget, { ledger, folders: [] }) &&
+    (settings.tokens === undefined || settings.tokens === budget.configuredAs)
   );
   const { tokens: ceiling = NO_CEILING, maxAgents, maxParallel } = settings;
   return amended ??
-    { id: CONFIGURED, scope: { ledger }, ceiling, startedAt: 0, maxAgents, maxParallel };
+    {
+      id: CONFIGURED,
+      scope: { ledger },
+      ceiling,
+      configuredAs: ceiling,
+      startedAt: 0,
+      maxAgents,
+      maxParallel,
+    };
 }
 
 /** The budgets that a session's requests are counted against now. */

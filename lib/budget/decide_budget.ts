@@ -1,5 +1,5 @@
 import { type Event, LEAD } from "../event.ts";
-import { awaitedWorkers, trackActivity } from "./activity.ts";
+import { awaitedWorkers, busySlots, trackActivity } from "./activity.ts";
 import { bindingBudgets } from "./budget.ts";
 import { type BudgetContext, type BudgetDecision, type Case, passedLimit, rearm } from "./case.ts";
 import { decideLead } from "./decide_lead.ts";
@@ -31,6 +31,10 @@ export function decideBudget(event: Event, before: Ledger, context: BudgetContex
   if (addsWorker(event, before, context.now)) {
     ledger = withTallies(ledger, context.budgets, ({ started }) => ({ started: started + 1 }));
   }
+  // A projection made for workers that are gone says nothing about a person's next request.
+  if (event.kind === "prompt" && event.human && busySlots(ledger, context.now) === 0) {
+    ledger = withTallies(ledger, context.budgets, () => ({ woundDownAt: undefined }));
+  }
   const standings = standingsOf(ledger, context);
   if (standings.length === 0) return { actions: [], ledger: rearm(ledger) };
 
@@ -59,9 +63,14 @@ export function decideBudget(event: Event, before: Ledger, context: BudgetContex
 /** How each budget that limits the session stands. */
 export function standingsOf(ledger: Ledger, context: BudgetContext): Standing[] {
   const { now, budgets, peers, settings } = context;
-  return bindingBudgets(budgets).map((budget) =>
-    standingOf(budget, [shareOf(ledger, budget.id, now), ...peers?.[budget.id] ?? []], settings)
-  );
+  return bindingBudgets(budgets).map((budget) => {
+    const own = shareOf(ledger, budget.id, now);
+    // A session that is idle holds no other in wind-down.
+    const others = (peers?.[budget.id] ?? []).map((peer) =>
+      peer.reserve > 0 ? peer : { ...peer, woundDownAt: undefined }
+    );
+    return standingOf(budget, [own, ...others], settings);
+  });
 }
 
 /** A worker counts when it is dispatched, or, if a workflow made it, when it first starts. */

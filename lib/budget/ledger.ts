@@ -38,7 +38,7 @@ export interface Tally {
   started: number;
   /** The part of the spend that no host reported, in unweighted tokens. */
   estimated: number;
-  /** The ceiling at which wind-down began. It lasts until that ceiling is raised. */
+  /** The ceiling at which wind-down began. It does not lapse while the work goes on. */
   woundDownAt?: number;
 }
 

@@ -66,7 +66,8 @@ export function undoneNote(tasks: string[]): string {
   const more = tasks.length - MOST_TASKS_NAMED;
   const named = tasks.slice(0, MOST_TASKS_NAMED).join("; ");
   return `[hookkit] Tasks not done, for lack of budget (${tasks.length}): ` +
-    `${named}${more > 0 ? `; and ${more} more` : ""}.`;
+    `${named}${more > 0 ? `; and ${more} more` : ""}. ` +
+    "If a workflow failed over this, its finished workers' results are in its journal.";
 }
 
 export function userNote(standing: Standing): string {

@@ -7,11 +7,7 @@ export interface Reminder {
   expiresAfter: number;
 }
 
-export const DEFAULT_REMINDER: Omit<Reminder, "remind"> = {
-  staleAfter: 0,
-  maxReminders: 2,
-  expiresAfter: 24 * 3_600_000,
-};
+const DAY_MS = 24 * 3_600_000;
 
 /** A step that a session still owes. */
 export interface Sentinel extends Reminder {
@@ -56,12 +52,7 @@ export function setSentinel(
   reminder: Partial<Reminder> & { remind: string },
   now: number,
 ): Sentinels {
-  const {
-    remind,
-    staleAfter = DEFAULT_REMINDER.staleAfter,
-    maxReminders = DEFAULT_REMINDER.maxReminders,
-    expiresAfter = DEFAULT_REMINDER.expiresAfter,
-  } = reminder;
+  const { remind, staleAfter = 0, maxReminders = 2, expiresAfter = staleAfter + DAY_MS } = reminder;
   const fresh = { name, remind, staleAfter, maxReminders, expiresAfter, setAt: now, reminders: 0 };
   return {
     set: [...clearSentinel(sentinels, name).set, fresh],

@@ -1,7 +1,7 @@
 // What only the in-process route has: its screen, and its hand-over to the command hooks.
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { claudePath, NEWEST, openClaude, runClaude, startClaude } from "../rig/claude.ts";
-import { fanOut } from "../rig/fan_out.ts";
+import { dispatch, fanOut } from "../rig/fan_out.ts";
 import { startModel, workerPrompt } from "../rig/model.ts";
 import { until } from "../rig/terminal.ts";
 import { createWorld } from "../rig/world.ts";
@@ -136,3 +136,60 @@ Deno.test("an older claude started from inside a newer one uses its own command 
   assertEquals(model.turns("inner").length, 1);
   assertEquals((await status(world)).spent, 3000);
 });
+
+Deno.test("a budget outlives a nested claude, /clear, and a resume in another process", async () => {
+  using world = createWorld();
+  const inner = `ANTHROPIC_API_KEY=dummy ${await claudePath()} -p '${
+    workerPrompt("inner")
+  }' </dev/null`;
+  await using model = startModel(({ news }) => ({
+    calls: news.includes("Nest.") ? [bash(inner)] : [],
+    usage,
+  }));
+  await install(world, "in process");
+  await using claude = await startClaude(world, model, { env: { HOOKKIT_BUDGET: "1m" } });
+  const first = await claude.send("Nest.");
+  await claude.send("/clear");
+  await claude.send("Anew.");
+  await runClaude(world, model, "The old one.", { args: ["--resume", first.sessionId] });
+  const { sessionId } = await claude.send("Go on.");
+  await claude.end();
+  const own = model.totals(({ agent }) => agent === "lead").total;
+  assertEquals((await status(world, "--session", sessionId)).spent, own);
+});
+
+for (const version of ["2.1.287", NEWEST]) {
+  Deno.test(`${version}: the lead's wake-ups are reserved when it dispatches with no flag`, async () => {
+    using world = createWorld();
+    const fan = fanOut({ via: "default", requests: 2, delayMs: (worker) => 300 * worker });
+    await using model = startModel((request) => ({
+      ...fan.script(request),
+      ...request.agent === "lead" && { usage: { input: request.number === 1 ? 4250 : 8500 } },
+    }));
+    await install(world, "in process");
+    await runClaude(world, model, "Fan out.", { version, env: { HOOKKIT_BUDGET: "170k" } });
+    assert(model.turns().length > 2, "the workers ran in the background");
+    assert(model.totals().total <= 170_000, `spent ${model.totals().total}`);
+    assertEquals(fan.reported(), fan.started());
+  });
+
+  Deno.test(`${version}: workers that hand in through a schema are not listed as undone`, async () => {
+    using world = createWorld();
+    const [call] = dispatch("workflow", ["a", "b", "c", "d", "e", "f"]);
+    call.input.script = call.input.script.replace(
+      "agent(p)",
+      'agent(p, { schema: { type: "object" } })',
+    );
+    const handedIn = new Set();
+    await using model = startModel(({ agent, number, text }) => {
+      if (agent === "lead") return { calls: number === 1 ? [call] : [], usage };
+      if (!text.includes("[hookkit]")) return { calls: [bash("true")], usage };
+      handedIn.add(agent);
+      return { calls: [{ name: "StructuredOutput", input: {} }], usage };
+    });
+    await install(world, "in process");
+    await runClaude(world, model, "Fan out.", { version, env: { HOOKKIT_BUDGET: "12k" } });
+    const [note] = model.turns().at(-1).text.match(/Tasks not done.*/);
+    assertStringIncludes(note, `(${6 - handedIn.size}): Do your part.`);
+  });
+}

@@ -74,6 +74,23 @@ for (const { version, route } of SETUPS) {
   );
 
   scenario(
+    "a lead's last reply under the SDK is not replaced by a reminder",
+    ({ news }) =>
+      news.includes("your last reply")
+        ? { text: "The summary.", usage }
+        : { calls: [bash("hookkit sentinel set notes --remind Write.")], usage },
+    async ({ model, run }) => {
+      // Older versions do not say that such a run is unattended.
+      const entry = version < "2.1.287" ? {} : { CLAUDE_CODE_ENTRYPOINT: "sdk-ts" };
+      const { result } = await run("Work.", { env: { HOOKKIT_BUDGET: "4k", ...entry } });
+      assertEquals([result, model.turns().at(-1).text.includes("Reminder (")], [
+        "The summary.",
+        false,
+      ]);
+    },
+  );
+
+  scenario(
     "an unattended lead that keeps working gets one last request",
     () => ({ calls: [bash("true")], usage }),
     async ({ model, run, status }) => {

@@ -38,7 +38,7 @@ Deno.test("a folder's budget covers its subfolders and worktrees, from its start
   world.write("../tree/.git", `gitdir: ${world.project}/.git/worktrees/tree\n`);
   world.write("../project-2/file", "");
   await world.ok(["budget", "start", "500k"]);
-  for (const [folder, tokens] of [["project/sub", 1], ["tree", 20], ["project-2", 300]]) {
+  for (const [folder, tokens] of [["project/sub", 1], ["tree/pkg", 20], ["project-2", 300]]) {
     const session = claudeSession(world, folder, { CLAUDE_PROJECT_DIR: `${world.root}/${folder}` });
     session.append(row("old", 4000, 0, { timestamp: "2020-01-01T00:00:00Z" }) + row("new", tokens));
     await session.hook("SessionEnd");
@@ -94,6 +94,22 @@ for (const started of [true, false]) {
     assertEquals((await world.hookkit(["budget", "set", "5k"])).code, 1);
   });
 }
+
+Deno.test("a new configured ceiling takes the place of an ended one", async () => {
+  using world = createWorld();
+  await claudeSession(world, "s", { HOOKKIT_BUDGET: "1m" }).step();
+  await world.ok(["budget", "end"]);
+  const resumed = claudeSession(world, "s", { HOOKKIT_BUDGET: "100" });
+  resumed.append(row("a", 95));
+  assertStringIncludes(await resumed.dispatch(), "95 of 100");
+});
+
+Deno.test("a mistyped session does not change the folder's budget", async () => {
+  using world = createWorld();
+  await world.ok(["budget", "start", "1m"]);
+  assertMatch((await world.hookkit(["budget", "end", "--session", "typo"])).stderr, /"typo"/);
+  assertEquals((await status(world)).live, true);
+});
 
 Deno.test("a budget ends by itself after --for", async () => {
   using world = createWorld();

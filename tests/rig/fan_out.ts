@@ -1,7 +1,7 @@
 // A script for Claude Code: a lead that dispatches workers once, then only collects their reports.
 import { type ModelRequest, type Reply, type ToolCall, type Usage, workerPrompt } from "./model.ts";
 
-export type Via = "foreground" | "background" | "workflow";
+export type Via = "foreground" | "background" | "workflow" | "default";
 
 export interface FanOutOptions {
   via?: Via;
@@ -34,7 +34,7 @@ return await parallel(${JSON.stringify(names.map(workerPrompt))}.map((p) => () =
       description: `Worker ${name}`,
       prompt: workerPrompt(name),
       subagent_type: "general-purpose",
-      run_in_background: via === "background",
+      run_in_background: via === "default" ? undefined : via === "background",
     },
   }));
 }

@@ -47,13 +47,18 @@ Deno.test("wind-down begins at 90%, is told once, and is told again after a rais
   assertEquals(raise("step"), "tell-agent tell-user");
 });
 
-Deno.test("wind-down begins early when the reports need the rest, and does not lapse", () => {
+Deno.test("wind-down begins early when the reports need the rest, and lasts until a person's next prompt", () => {
   const { spend, raise, start, dispatch } = session();
   for (const id of ["a", "b", "c"]) start(id);
   for (const id of ["a", "b", "c"]) spend(15_000, id, "turn");
   assertEquals(raise("step", "a"), "tell-agent");
   for (const id of ["a", "b", "c"]) raise("worker-stop", id, { type: "worker" });
   assertEquals(dispatch(), "refuse-dispatch tell-user");
+  assertEquals([raise("prompt", "lead", { human: false }), dispatch()], [
+    "tell-agent",
+    "refuse-dispatch",
+  ]);
+  assertEquals([raise("prompt", "lead", { human: true }), dispatch()], ["tell-agent", ""]);
 });
 
 for (
@@ -89,6 +94,11 @@ for (
     [
       "the host no longer lists it",
       ({ raise }) => raise("stop", "lead", { running: { workers: [], workflows: 0 } }),
+    ],
+    ["the session is resumed", ({ raise }) => raise("session-start", "lead", { origin: "resume" })],
+    [
+      "its turn was interrupted",
+      ({ raise }) => [raise("step"), raise("prompt", "lead", { human: true })],
     ],
     ["it has been silent for 30 minutes", ({ context }) => context.now += 30 * 60_000],
   ]

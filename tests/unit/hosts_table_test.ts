@@ -14,6 +14,7 @@ const MEANINGS = {
   stopContext: "Remind in the same turn",
   subagentStopContext: "Opt-in subagent feedback",
   replaceResult: "Truncate tool results",
+  backgroundDispatch: "Subagents wake the lead by default",
   inProcess: "Run in process",
 };
 

@@ -5,8 +5,9 @@ import {
   type ToolCall,
   type ToolOutput,
 } from "../../../lib/event.ts";
+import { supports } from "../../../lib/features.ts";
 import { hashText } from "../../../lib/hash.ts";
-import { asCount, asFields, asText, type Fields } from "../../../lib/json.ts";
+import { asCount, asFields, asList, asText, type Fields } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
 import type { Call, Environment } from "../host.ts";
 import { toolResultOf } from "./result.ts";
@@ -18,24 +19,44 @@ const SHELL_TOOLS = ["Bash", "PowerShell"];
 
 export function read(payload: Fields, env: Environment): Call | undefined {
   const project = env("CLAUDE_PROJECT_DIR") ?? asText(payload.cwd) ?? ".";
-  const event = eventOf(payload, project);
+  const event = eventOf(payload, project, env);
   const session = asText(payload.session_id);
   if (session === undefined) {
     if (event) throw new TypeError("the payload has no session_id");
     return undefined;
   }
-  const attended = env("CLAUDE_CODE_SESSION_ATTENDED");
+  const pid = env("CLAUDE_PID");
   return {
     session,
     project,
     transcript: asText(payload.transcript_path),
     events: event ? [event] : [],
-    attended: attended ? attended !== "0" : env("CLAUDE_CODE_ENTRYPOINT") !== "sdk-cli",
-    process: env("CLAUDE_PID"),
+    attended: isAttended(env),
+    // An older claude that a newer one starts inherits the variable, and is another process.
+    process: pid && `${pid}-${namedVersion(env)}`,
   };
 }
 
-function eventOf(payload: Fields, project: string): Event | undefined {
+/** The version that the host's environment names. A wrapper can hide it by setting AI_AGENT first. */
+export function namedVersion(env: Environment): string | undefined {
+  return /^claude-code[/_](\d+)[.-](\d+)[.-](\d+)[/_]/.exec(env("AI_AGENT") ?? "")?.slice(1).join(
+    ".",
+  );
+}
+
+function isAttended(env: Environment): boolean | undefined {
+  const [attended, entry] = [env("CLAUDE_CODE_SESSION_ATTENDED"), env("CLAUDE_CODE_ENTRYPOINT")];
+  if (attended) return attended !== "0";
+  return entry ? entry !== "sdk-cli" : undefined;
+}
+
+function runsInBackground({ run_in_background: asked }: Fields, env: Environment): boolean {
+  // On its interactive screen the host may ignore a `false`.
+  if (asked === true || (asked === false && !isAttended(env))) return asked;
+  return supports("claude", "backgroundDispatch", env("HOOKKIT_HOST_VERSION") ?? namedVersion(env));
+}
+
+function eventOf(payload: Fields, project: string, env: Environment): Event | undefined {
   const agent = asText(payload.agent_id) ?? LEAD;
   const type = asText(payload.agent_type) ?? "";
   const tool = asText(payload.tool_name) ?? "";
@@ -60,7 +81,7 @@ function eventOf(payload: Fields, project: string): Event | undefined {
     case "PreToolUse": {
       if (!DISPATCH_TOOLS.includes(tool)) return undefined;
       const of = tool === "Workflow" ? "workflow" : "worker";
-      const background = of === "workflow" || input.run_in_background === true;
+      const background = of === "workflow" || runsInBackground(input, env);
       return { kind: "dispatch", agent, of, background };
     }
     case "PostToolUse":
@@ -70,8 +91,13 @@ function eventOf(payload: Fields, project: string): Event | undefined {
         call: toolCallOf(tool, input, project),
         output: outputOf(payload),
       };
-    case "PostToolBatch":
-      return { kind: "step", agent };
+    case "PostToolBatch": {
+      // A worker that hands in through this tool asks the model nothing more.
+      const tools = asList(payload.tool_calls).map((call) => asFields(call).tool_name);
+      return agent !== LEAD && tools.includes("StructuredOutput")
+        ? undefined
+        : { kind: "step", agent };
+    }
     case "SubagentStart":
       return agent === LEAD ? undefined : { kind: "worker-start", agent, type };
     case "SubagentStop":

@@ -30,6 +30,7 @@ function request(row: Fields): RecordedRequest | undefined {
 export const transcripts: TranscriptFormat = {
   markers: ['put_tokens"', '"compactMetadata"'],
   request,
-  workersFolder: (transcript) => `${transcript.replace(/\.jsonl$/, "")}/subagents`,
+  workersFolder: (transcript) =>
+    /\.jsonl$/.test(transcript) ? transcript.replace(/\.jsonl$/, "/subagents") : undefined,
   workerOf: (fileName) => /^agent-(.+)\.jsonl$/.exec(fileName)?.[1],
 };

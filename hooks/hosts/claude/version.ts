@@ -2,15 +2,13 @@ import { asText } from "../../../lib/json.ts";
 import { unlessMissing } from "../../files.ts";
 import { scanRows } from "../../transcripts/scan.ts";
 import type { Call, Environment } from "../host.ts";
+import { namedVersion } from "./payload.ts";
 
 const TAIL_BYTES = 1 << 20;
 
 export function version({ transcript }: Call, env: Environment): string | undefined {
-  const named = /^claude-code[/_](\d+)[.-](\d+)[.-](\d+)[/_]/.exec(env("AI_AGENT") ?? "");
-  if (named) return named.slice(1).join(".");
-
-  // A wrapper that sets AI_AGENT first keeps its value.
-  if (transcript === undefined) return undefined;
+  const named = namedVersion(env);
+  if (named || transcript === undefined) return named;
   let newest: string | undefined;
   unlessMissing(() => {
     const from = Math.max(0, Deno.statSync(transcript).size - TAIL_BYTES);

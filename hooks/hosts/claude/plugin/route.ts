@@ -11,6 +11,8 @@ import type { Tools } from "./api.ts";
 import { reply } from "./reply.ts";
 
 const TASK_CHARS = 120;
+/** Only command hooks are given these. Any that a process of ours would get are an outer claude's. */
+const NOT_OURS = { CLAUDE_PID: "", CLAUDE_CODE_SESSION_ATTENDED: "", CLAUDE_CODE_ENTRYPOINT: "" };
 
 type Rest = () => Promise<Fields>;
 
@@ -21,8 +23,8 @@ type Rest = () => Promise<Fields>;
 export class Route {
   #guard?: Guard;
   #isDown = false;
-  #version = "";
-  #project = "";
+  /** What a command hook would find in its environment. */
+  #known: Record<string, string> = {};
   /** The fields of the latest payload that name the session. */
   #session: Fields = {};
   #claims = 0;
@@ -90,7 +92,8 @@ export class Route {
   noteTask(row: Fields): void {
     const agent = asText(row.agentId);
     if (agent === undefined || this.#tasks.has(agent)) return;
-    const text = textsOf(asFields(row.message).content).join(" ").replace(/\s+/g, " ").trim();
+    const text = textsOf(asFields(row.message).content).join(" ").replace(/\s+/g, " ")
+      .replace(/^\[Workflow harness.*?text follows:/, "").trim();
     // Workers' prompts often differ only at one end.
     const ends = `${text.slice(0, TASK_CHARS / 2)}…${text.slice(-TASK_CHARS / 2)}`;
     this.#tasks.set(agent, (text.length > TASK_CHARS ? ends : text).toWellFormed());
@@ -114,10 +117,12 @@ export class Route {
     return this.#attempt(tools, async () => {
       if (this.#guard === undefined) await this.#begin(tools);
       if (this.#guard === undefined) return undefined;
-      const call = read(
-        payload,
-        (name) => name === "CLAUDE_PROJECT_DIR" ? this.#project : undefined,
-      );
+      const attended = this.#guard.attended ? "1" : "0";
+      const env: Record<string, string> = {
+        ...this.#known,
+        CLAUDE_CODE_SESSION_ATTENDED: attended,
+      };
+      const call = read(payload, (name) => env[name]);
       if (call === undefined) throw new Error("an event has no session_id");
       const kind = call.events[0]?.kind;
       if (kind === "step" && !this.#hasSeenRequest) throw new Error("no request was seen");
@@ -128,9 +133,14 @@ export class Route {
   }
 
   async #begin(tools: Tools): Promise<void> {
-    const facts = await Promise.all([tools.version(), tools.project(), tools.isOff()]);
-    [this.#version, this.#project, this.#isDown] = facts;
-    if (!this.#isDown) this.#guard ??= new Guard(gateFor("claude", () => this.#version), true);
+    const [version, project, isOff] = await Promise.all([
+      tools.version(),
+      tools.project(),
+      tools.isOff(),
+    ]);
+    this.#known = { HOOKKIT_HOST_VERSION: version, CLAUDE_PROJECT_DIR: project };
+    this.#isDown = isOff;
+    if (!isOff) this.#guard ??= new Guard(gateFor("claude", () => version), true);
   }
 
   /** Handles events that no command hook has, in the session that is under way. */
@@ -156,7 +166,7 @@ export class Route {
 
   #port(tools: Tools, payload?: Fields): Port {
     const session = this.#session;
-    const known = { HOOKKIT_HOST_VERSION: this.#version, CLAUDE_PROJECT_DIR: this.#project };
+    const known = { ...this.#known, ...NOT_OURS };
     return {
       read: tools.read,
       write: tools.write,
