@@ -2,6 +2,9 @@ import { LEAD } from "../event.ts";
 import type { Budget } from "./budget.ts";
 import { addUsage, costOf, NO_USAGE, type Usage } from "./usage.ts";
 
+/** A host records a compaction only after its request has been metered. */
+const COMPACTION_STAMPED_WITHIN_MS = 10_000;
+
 /** What is known of the lead or of one worker. */
 export interface Agent {
   id: string;
@@ -141,7 +144,8 @@ export function recordSpend(
   const agents = new Map(ledger.agents.map((agent) => [agent.id, agent]));
   for (const { agent: id, at, usage, model, kind = "turn", metered } of spends) {
     const before = agents.get(id) ?? newAgent(id);
-    if (!metered && at <= (before.meteredUntil ?? -1)) continue;
+    const stampedLate = kind === "estimate" ? COMPACTION_STAMPED_WITHIN_MS : 0;
+    if (!metered && at - stampedLate <= (before.meteredUntil ?? -Infinity)) continue;
     const agent = { ...before, spent: { ...before.spent }, ...metered && { meteredUntil: at } };
     const begun = budgets.filter((budget) => budget.startedAt <= at);
     for (const { id } of begun) agent.spent[id] = addUsage(agent.spent[id] ?? NO_USAGE, usage);

@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { EVENTS } from "../../hooks/hosts/claude/install.ts";
 import { EXECUTABLE } from "../../tools/build.ts";
 import { tree } from "../rig/install.ts";
 import { createWorld } from "../rig/world.ts";
@@ -54,4 +55,13 @@ Deno.test("uninstalling from a project leaves the user's plugin", async () => {
   await world.ok(["install", "--scope", "project"]);
   await world.ok(["uninstall", "--scope", "project"]);
   assertEquals(tree(world.home), before);
+});
+
+Deno.test("the module, which must spell them out, hooks the same events and tools", async () => {
+  using world = createWorld();
+  await world.ok(["install"]);
+  const source = world.read(`${world.home}/.claude/skills/hookkit/hooks/register.js`);
+  const hooked = [...source.matchAll(/"classic\.(\w+)"(?:,\{tool:(\[.*?\]))?/g)]
+    .map(([, name, tools]) => `${name} ${tools && JSON.parse(tools).join("|")}`);
+  assertEquals(hooked.sort(), EVENTS.map(({ name, matcher }) => `${name} ${matcher}`).sort());
 });

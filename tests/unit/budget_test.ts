@@ -49,6 +49,7 @@ Deno.test("wind-down begins at 90%, is told once, and is told again after a rais
 
 Deno.test("wind-down begins early when the reports need the rest, and lasts until a person's next prompt", () => {
   const { spend, raise, start, dispatch } = session();
+  spend(100, "lead", "turn");
   for (const id of ["a", "b", "c"]) start(id);
   for (const id of ["a", "b", "c"]) spend(15_000, id, "turn");
   assertEquals(raise("step", "a"), "tell-agent");
@@ -123,6 +124,20 @@ Deno.test("requests that a lagging transcript does not show yet are held back fr
   assertEquals([raise("step", "a"), raise("step", "a"), raise("step", "a")], ["", "", ""]);
   raise("worker-stop", "a", { type: "worker" });
   assertEquals([raise("step", "b"), raise("step", "b")], ["", "tell-agent"]);
+});
+
+Deno.test("a transcript adds nothing to what was metered, not even a compaction stamped later", () => {
+  const { budget } = session();
+  const spend = (at, input, more) => ({
+    agent: "lead",
+    at,
+    usage: { input, output: 0, cacheRead: 0, cacheWrite: 0 },
+    ...more,
+  });
+  const metered = [spend(10, 1, { metered: true }), spend(20, 20, { metered: true, kind: "side" })];
+  const rows = [spend(9, 1), spend(25, 4000, { kind: "estimate" }), spend(30, 300)];
+  const { agents } = recordSpend(emptyLedger(), [...metered, ...rows], [budget]);
+  assertEquals(agents[0].spent.b.input, 321);
 });
 
 Deno.test("maxAgents counts dispatched and workflow workers, each once", () => {

@@ -13,14 +13,15 @@ import { broken, type Finding } from "../../install/findings.ts";
 import type { Entry, Installer, Plugin, Scope, Target } from "../../install/installer.ts";
 import { jsonText, moduleText } from "../../install/plugin.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
+import { DISPATCH_TOOLS } from "./payload.ts";
 
-/** The events that hookkit hooks. The in-process module handles all but the `executableOnly`. */
-export const EVENTS: (HookedEvent & { executableOnly?: true })[] = [
-  { name: "SessionStart", executableOnly: true },
-  { name: "SessionEnd", executableOnly: true },
+/** The events that hookkit hooks. The executable runs for some even beside the in-process module. */
+export const EVENTS: (HookedEvent & { alwaysRuns?: true })[] = [
+  { name: "SessionStart", alwaysRuns: true },
+  { name: "SessionEnd", alwaysRuns: true },
   { name: "UserPromptSubmit" },
   { name: "UserPromptExpansion" },
-  { name: "PreToolUse", matcher: "Agent|Task|Workflow" },
+  { name: "PreToolUse", matcher: DISPATCH_TOOLS.join("|") },
   { name: "PostToolUse" },
   { name: "PostToolBatch" },
   { name: "SubagentStart" },
@@ -43,8 +44,8 @@ const PROJECT_MARK: Entry = { path: ["env", PROJECT_VARIABLE], value: "1" };
 function entries(program: string, unless: string[]): Entry[] {
   // With `exec` the host is our parent, whose pid links its sessions across /clear.
   const call = `exec ${program} hook --host claude`;
-  return hookEntries(EVENTS, ({ executableOnly }) => ({
-    command: [...executableOnly ? [] : [HANDLED_IN_PROCESS], ...unless, call].join(" || "),
+  return hookEntries(EVENTS, ({ alwaysRuns }) => ({
+    command: [...alwaysRuns ? [] : [HANDLED_IN_PROCESS], ...unless, call].join(" || "),
     timeout: 60,
   }));
 }
