@@ -2,7 +2,7 @@ import { bindingBudgets, type Budget, countingBudgets } from "../../lib/budget/b
 import { agentOf } from "../../lib/budget/ledger.ts";
 import { type Share, shareOf } from "../../lib/budget/standing.ts";
 import type { Config } from "../../lib/config/config.ts";
-import { LEAD } from "../../lib/event.ts";
+import { type Event, LEAD } from "../../lib/event.ts";
 import { unlessMissing } from "../files.ts";
 import type { Call, Host } from "../hosts/host.ts";
 import { pause } from "../pause.ts";
@@ -37,35 +37,24 @@ export interface MeterRequest {
 }
 
 export function openMeter(request: MeterRequest): Meter {
-  const { call, host, session, config, now, metering } = request;
+  const { call, session, config, now, metering } = request;
   const { stored, problem } = loadBudgets();
   const budgets = countingBudgets(stored, placeOf(session), config.budget, now);
   const started = stored.filter((budget) => budgets.includes(budget));
   const meter: Meter = { budgets, peers: {}, problems: problem ? [problem] : [], close() {} };
-  const has = (...kinds: string[]): boolean => call.events.some(({ kind }) => kinds.includes(kind));
 
-  /** Enters the account in each started budget; with `final`, leaves its last share there. */
-  function enrol(final?: Account): void {
+  /** Enters the account in each started budget. One whose session ends leaves its share there. */
+  function enrol({ ledger }: Partial<Account> = {}): void {
+    const final = has(call, "session-end") ? ledger : undefined;
     for (const { id, members } of started) {
-      members[session.account] = final ? shareOf(final.ledger, id, now) : null;
+      members[session.account] = final ? shareOf(final, id, now) : null;
     }
+    // An in-process adapter reads the file at each step, so it must exist even when empty.
     if (started.length > 0 || (metering !== undefined && !problem)) saveBudgets(stored);
   }
 
-  function count(account: Account): void {
-    if (call.transcript) follow(account, call.transcript, host.transcripts);
-    if (call.worker) followWorker(account, call.worker);
-    const sweep = has("stop", "session-end") || metering !== undefined;
-    const { weights } = config.budget;
-    catchUp(account, { format: host.transcripts, budgets, weights, now, sweep });
-  }
-
   if (metering !== undefined) {
-    if (metering !== session.account) {
-      const account = openAccount(session.account, session);
-      count(account);
-      saveAccount({ ...account, inProcess: true });
-    }
+    if (metering !== session.account) handOver(request, budgets);
     enrol();
     return meter;
   }
@@ -73,22 +62,40 @@ export function openMeter(request: MeterRequest): Meter {
 
   const account = openAccount(session.account, session);
   // These two come to the executable even while an in-process adapter keeps the account.
-  if (account.inProcess && has("session-start", "session-end")) {
-    enrol(has("session-end") ? account : undefined);
+  if (account.inProcess && has(call, "session-start", "session-end")) {
+    enrol(account);
     return meter;
   }
   account.inProcess = undefined;
-  if (has("stop", "step") && lacksTranscript(account, call)) meter.problems.push(UNCOUNTED);
-  count(account);
+  if (has(call, "stop", "step") && lacksTranscript(account, call)) meter.problems.push(UNCOUNTED);
+  count(account, request, budgets, has(call, "stop", "session-end"));
   return {
     ...meter,
     peers: peerShares(started, account.id, now, (id) => openAccount(id).ledger),
     account,
     close() {
       saveAccount(account);
-      enrol(has("session-end") ? account : undefined);
+      enrol(account);
     },
   };
+}
+
+function has({ events }: Call, ...kinds: Event["kind"][]): boolean {
+  return events.some(({ kind }) => kinds.includes(kind));
+}
+
+function count(account: Account, request: MeterRequest, budgets: Budget[], sweep: boolean): void {
+  const { call, host: { transcripts: format }, config, now } = request;
+  if (call.transcript) follow(account, call.transcript, format);
+  if (call.worker) followWorker(account, call.worker);
+  catchUp(account, { format, budgets, weights: config.budget.weights, now, sweep });
+}
+
+/** Counts the session so far, and leaves its account to an in-process adapter. */
+function handOver(request: MeterRequest, budgets: Budget[]): void {
+  const account = openAccount(request.session.account, request.session);
+  count(account, request, budgets, true);
+  saveAccount({ ...account, inProcess: true });
 }
 
 function lacksTranscript({ ledger }: Account, call: Call): boolean {

@@ -1,4 +1,3 @@
-import { trackActivity } from "../../lib/budget/activity.ts";
 import { type Budget, countingBudgets } from "../../lib/budget/budget.ts";
 import type { BudgetContext } from "../../lib/budget/case.ts";
 import { standingsOf } from "../../lib/budget/decide_budget.ts";
@@ -13,25 +12,15 @@ import {
   type Account,
   BUDGETS,
   decodeRecord,
-  encodeRecord,
   type Kind,
   peerShares,
   placeOf,
   SESSION,
   type StoredBudget,
 } from "../state/records.ts";
+import { AccountFile } from "./account_file.ts";
 import { type Briefing, readBriefing } from "./briefing.ts";
-
-/** What a host lends to the guard. */
-export interface Port {
-  read(path: string): Promise<string>;
-  write(path: string, text: string): Promise<void>;
-  /**
-   * Runs `hookkit hook` with `HOOKKIT_METERING` set, and gives its output. The payload is the
-   * event's own, or without `withEvent` one that only names the session.
-   */
-  ask(metering: string, withEvent: boolean): Promise<string>;
-}
+import type { Port } from "./port.ts";
 
 /** Events that come once a turn. The executable takes them, and rereads the configuration. */
 const RARE: Event["kind"][] = ["prompt", "command", "stop"];
@@ -44,18 +33,11 @@ const PEER_READS = 10;
  */
 export class Guard {
   #briefing?: Briefing;
-  #account?: Account;
-  /** The account's file, as last read or written. */
-  #accountText?: string;
+  #file?: AccountFile;
   #stored: StoredBudget[] = [];
   /** Other sessions' ledgers, as last read whole. */
   #peers = new Map<string, Ledger>();
-  /** Events that wait for a look at other sessions, and are stored as if they were allowed. */
-  #undecided: Event[] = [];
   #turn: Promise<Action[]> = Promise.resolve([]);
-  #saved: Promise<void> = Promise.resolve();
-  #isSaveQueued = false;
-  #saveFault?: { error: unknown };
 
   constructor(private can: Gate, private gatesRequests: boolean) {}
 
@@ -71,20 +53,23 @@ export class Guard {
   /** Decides on events, one call at a time. With none, it only catches up with the session. */
   handle(port: Port, session: string, events: Event[]): Promise<Action[]> {
     return this.#turn = this.#turn.then(async () => {
-      if (this.#saveFault) throw this.#saveFault.error;
+      if (this.#file?.fault) throw this.#file.fault.error;
       const mustAsk = session !== this.session || await this.#needsExecutable(port, events);
       const isSilenced = this.#account &&
         events.some((one) => endsForGood(one, this.#account!.ledger));
       const asked = mustAsk ? await this.#ask(port, events.length > 0 && !isSilenced) : [];
       if (events.length > 0 && events.every(({ kind }) => kind === "tool")) return asked;
-      // The step before a request has only just read them.
-      if (events[0]?.kind !== "request") await this.#readBudgets(port, events);
+      // The step before a request has only just read the budgets, and saved what it may spend.
+      const isRequest = events[0]?.kind === "request";
+      if (!isRequest) await this.#readBudgets(port, events);
 
-      const { config } = this.#briefing!;
-      const state = { ledger: this.#account!.ledger };
-      const { actions, ledger } = decide(events, state, { ...this.#context(), config });
-      this.#undecided = [];
-      this.#keep(port, ledger!, events[0]?.kind !== "request");
+      const file = this.#file!;
+      const { ledger: before } = file.account;
+      const context = { ...this.#context(), config: this.#briefing!.config };
+      const { actions, ledger = before } = decide(events, { ledger: before }, context);
+      file.undecided = [];
+      file.account.ledger = ledger;
+      if (!isRequest) file.save(port);
       return [...actions, ...asked];
     });
   }
@@ -93,12 +78,12 @@ export class Guard {
   record(port: Port, spend: Omit<Spend, "at">): void {
     const { budgets, settings, now } = this.#context();
     const spends = [{ ...spend, at: now, metered: true }];
-    this.#keep(port, recordSpend(this.#account!.ledger, spends, budgets, settings.weights));
+    this.#file!.save(port, recordSpend(this.#account!.ledger, spends, budgets, settings.weights));
   }
 
   /** Says what a stopped worker was to do, so that the lead can be told. */
   nameTask(port: Port, agent: string, task: string): void {
-    this.#keep(port, withAgent(this.#account!.ledger, agent, { task }));
+    this.#file!.save(port, withAgent(this.#account!.ledger, agent, { task }));
   }
 
   /** How the deciding budget stands, if there is one. */
@@ -108,8 +93,7 @@ export class Guard {
 
   /** Waits until all that was counted is on disk. */
   async flush(): Promise<void> {
-    await this.#saved;
-    if (this.#saveFault) throw this.#saveFault.error;
+    await this.#file?.flush();
   }
 
   async #needsExecutable(port: Port, events: Event[]): Promise<boolean> {
@@ -125,23 +109,17 @@ export class Guard {
   }
 
   async #ask(port: Port, withEvent: boolean): Promise<Action[]> {
-    await this.flush();
-    const held = await this.#isOverwritten(port) ? "" : this.#account?.id ?? "";
+    const held = await this.#file?.isOverwritten(port) ? "" : this.#account?.id ?? "";
     const briefing = this.#briefing = readBriefing(await port.ask(held, withEvent));
     if (briefing.session.account !== held) {
-      this.#accountText = await port.read(this.#pathOf(ACCOUNT, briefing.session.account));
-      this.#account = decodeRecord(ACCOUNT, this.#accountText);
-      if (this.#account === undefined) throw new Error("the session's account is damaged");
+      const path = this.#pathOf(ACCOUNT, briefing.session.account);
+      this.#file = new AccountFile(path, await port.read(path));
     }
     return briefing.actions;
   }
 
-  /** Between two turns, another process may have resumed a session that shares the account. */
-  async #isOverwritten(port: Port): Promise<boolean> {
-    const saved = this.#saved;
-    await saved;
-    const stored = this.#account && await port.read(this.#pathOf(ACCOUNT, this.#account.id));
-    return saved === this.#saved && stored !== this.#accountText;
+  get #account(): Account | undefined {
+    return this.#file?.account;
   }
 
   #pathOf<T>(kind: Kind<T>, id: string): string {
@@ -163,8 +141,8 @@ export class Guard {
     if (running.length === 0) return;
 
     // Each session shows what it wants before it looks, so no two can take the same tokens.
-    this.#undecided = events;
-    this.#keep(port, this.#account!.ledger);
+    this.#file!.undecided = events;
+    this.#file!.save(port);
     await this.flush();
     await Promise.all([...new Set(running)].map((id) => this.#readPeer(port, id)));
   }
@@ -197,19 +175,5 @@ export class Guard {
     );
     const { can, gatesRequests } = this;
     return { now, budgets, peers, settings: config.budget, can, attended, feedback, gatesRequests };
-  }
-
-  /** The agent does not wait for the write, and changes that come meanwhile share the next one. */
-  #keep(port: Port, ledger: Ledger, save = true): void {
-    this.#account!.ledger = ledger;
-    if (!save || this.#isSaveQueued) return;
-    this.#isSaveQueued = true;
-    this.#saved = this.#saved.then(() => {
-      this.#isSaveQueued = false;
-      const ledger = this.#undecided
-        .reduce((wanted, event) => trackActivity(wanted, event, Date.now()), this.#account!.ledger);
-      this.#accountText = encodeRecord({ ...this.#account, ledger });
-      return port.write(this.#pathOf(ACCOUNT, this.#account!.id), this.#accountText);
-    }).catch((error) => void (this.#saveFault = { error }));
   }
 }

@@ -12,7 +12,7 @@ import { listSessions } from "./sessions.ts";
 import { readRecord, statePath, writeRecord } from "./store.ts";
 
 /** An in-process adapter cannot replace a file in one step, so a read may catch it half-written. */
-const REREADS = 5;
+const REREADS = 60;
 
 /** Opens an account. A missing or damaged one is built from its sessions' transcripts. */
 export function openAccount(id: string, session?: Session): Account {

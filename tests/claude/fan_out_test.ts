@@ -111,6 +111,7 @@ for (const version of ["2.1.287", NEWEST]) {
       assertWithin(fan.ratio, least, 1);
       assertEquals(fan.reported(), fan.started());
       assertEquals(times(fan.readBy("lead"), "Wind down:"), 1);
+      assertEquals(fan.outcome.systemMessages.length, 1);
       const turnedAway = options.workers - fan.started().length;
       if (turnedAway === 0) return;
       assertStringIncludes(fan.readBy("lead"), "This task was not done");

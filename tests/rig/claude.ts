@@ -53,8 +53,11 @@ function summarize(events) {
     /** Each `hook_response` event. */
     hooks,
     hookErrors: hooks.filter(({ outcome }) => outcome !== "success"),
-    /** What command hooks asked to have shown to the user. */
-    systemMessages: replies.flatMap(({ systemMessage }) => systemMessage ?? []),
+    /** What hooks, on either route, asked to have shown to the user. */
+    systemMessages: [
+      ...replies.flatMap(({ systemMessage }) => systemMessage ?? []),
+      ...events.filter(({ subtype }) => subtype === "ui_log").map(({ text }) => text),
+    ],
   };
 }
 

@@ -4,7 +4,8 @@ import { type Action, type Event, LEAD, textOf } from "../../../../lib/event.ts"
 import { gateFor } from "../../../../lib/features.ts";
 import { asFields, asText, type Fields, messageOf } from "../../../../lib/json.ts";
 import { textsOf } from "../../../../lib/truncate/content.ts";
-import { Guard, type Port } from "../../../in_process/guard.ts";
+import { Guard } from "../../../in_process/guard.ts";
+import type { Port } from "../../../in_process/port.ts";
 import { read } from "../payload.ts";
 import { usageOf } from "../transcript.ts";
 import type { Tools } from "./api.ts";

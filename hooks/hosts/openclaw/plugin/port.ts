@@ -3,7 +3,7 @@ import { readFile, rename, writeFile } from "node:fs/promises";
 import { env as inherited, pid } from "node:process";
 import { promisify } from "node:util";
 import type { Fields } from "../../../../lib/json.ts";
-import type { Port } from "../../../in_process/guard.ts";
+import type { Port } from "../../../in_process/port.ts";
 import type { Api } from "./api.ts";
 
 // The installer defines this at the top of the file.
