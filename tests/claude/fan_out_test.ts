@@ -9,13 +9,20 @@ import { assertRanCleanly, install, type Route, SETUPS } from "./routes.ts";
 
 const times = (text: string, part: string) => text.split(part).length - 1;
 
-async function run(version: string, route: Route, ceiling: number, options: FanOutOptions) {
+async function run(
+  version: string,
+  route: Route,
+  ceiling: number,
+  { atOnce = 2, ...options }: FanOutOptions & { atOnce?: number },
+) {
   using world = createWorld();
   const fan = fanOut(options);
   await using model = startModel(fan.script);
   await install(world, route, version);
   await world.ok(["budget", "start", String(ceiling)]);
-  const outcome = await runClaude(world, model, "Fan out.", { version });
+  // Left to itself, the client sizes a workflow by the machine's cores.
+  const env = { CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS: String(atOnce) };
+  const outcome = await runClaude(world, model, "Fan out.", { version, env });
   const status = await world.json(["budget", "status", "--json"]);
 
   assertEquals(outcome.hookErrors, []);
@@ -98,14 +105,17 @@ for (
 
 const IN_PROCESS_RUNS = [
   [85_000, 0.7, { via: "workflow", workers: 40, requests: 3, growth: 0 }],
+  [85_000, 0.7, { via: "workflow", workers: 40, requests: 3, growth: 0, atOnce: 16 }],
   [1_000_000, 0.85, { via: "workflow", workers: 40, requests: 9 }],
+  [1_000_000, 0.85, { via: "workflow", workers: 40, requests: 9, atOnce: 16 }],
   [600_000, 0.65, { via: "background", workers: 12, requests: 9, delayMs: staggered }],
 ];
 
 for (const version of ["2.1.287", NEWEST]) {
   for (const [ceiling, least, options] of IN_PROCESS_RUNS) {
+    const pace = options.atOnce ? `, ${options.atOnce} at once,` : "";
     const title =
-      `${version}, in process: ${options.workers} ${options.via} workers under ${ceiling}`;
+      `${version}, in process: ${options.workers} ${options.via} workers${pace} under ${ceiling}`;
     Deno.test(`${title} all report`, async () => {
       const fan = await run(version, "in process", ceiling, options);
       assertWithin(fan.ratio, least, 1);
