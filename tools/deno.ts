@@ -9,7 +9,7 @@ const STAND_INS = {
   "@std/semver": "semver.ts",
 };
 
-const RESOLVE_IMPORTS = "bench bundle cache check doc eval info run test transpile".split(" ");
+const RESOLVE_IMPORTS = "bench bundle cache check doc eval info run test".split(" ");
 
 function jsrAnswers(): Promise<boolean> {
   const request = { method: "HEAD", signal: AbortSignal.timeout(5000) };

@@ -1,5 +1,5 @@
 // Writes the library as an npm package that needs nothing else: one module, and its types.
-import { readdirSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
 import manifest from "../deno.json" with { type: "json" };
 import { bundle } from "./build.ts";
 import { deno } from "./deno.ts";
@@ -22,9 +22,16 @@ function filesIn(folder: string): string[] {
   return readdirSync(folder, { recursive: true, encoding: "utf8" }).map((f) => `${folder}/${f}`);
 }
 
-async function writeTypes(folder: string): Promise<void> {
-  const sources = [`${ROOT}/mod.ts`, ...filesIn(`${ROOT}/lib`).filter((f) => f.endsWith(".ts"))];
-  await run(await deno("transpile", "--declaration", "--outdir", folder, ...sources));
+async function writeTypes(folder: string, scratch: string): Promise<void> {
+  // `transpile` fails on imports from JSR, and beside deno.json it follows them whatever it is told.
+  // No public type comes from @std, so a copy with no config gives the same declarations.
+  for (const name of ["mod.ts", "lib"]) {
+    cpSync(`${ROOT}/${name}`, `${scratch}/${name}`, { recursive: true });
+  }
+  const sources = filesIn(scratch).filter((file) => file.endsWith(".ts"));
+  await run(await deno("transpile", "--declaration", "--outdir", folder, ...sources), {
+    cwd: scratch,
+  });
   for (const file of filesIn(folder)) {
     if (file.endsWith(".js")) await Deno.remove(file);
     if (!file.endsWith(".d.ts")) continue;
@@ -34,10 +41,10 @@ async function writeTypes(folder: string): Promise<void> {
 }
 
 export async function pack(): Promise<void> {
-  const work = await Deno.makeTempDir();
+  const work = await Deno.realPath(await Deno.makeTempDir());
   const folder = `${work}/package`;
   try {
-    await writeTypes(folder);
+    await writeTypes(folder, `${work}/source`);
     await Deno.writeTextFile(`${folder}/mod.js`, await bundle("mod.ts"));
     await Deno.writeTextFile(`${folder}/package.json`, JSON.stringify(PACKAGE, null, 2));
     for (const name of ["README.md", "LICENSE"]) {
