@@ -49,7 +49,7 @@ function answer(args: string[]): object {
   if (metering !== undefined) return handleCall({ name, host, call, metering });
   const isBoundary = call.events.some(({ kind }) => kind.startsWith("session-"));
   if (variable("HOOKKIT_IN_PROCESS") === call.session && !isBoundary) return {};
-  return host.reply(payload, (handleCall({ name, host, call })).actions);
+  return host.reply(payload, handleCall({ name, host, call }).actions);
 }
 
 function readInput(): string {

@@ -6,6 +6,7 @@ import { type Standing, tightest } from "../../lib/budget/standing.ts";
 import { decide, decideResults, endsForGood } from "../../lib/decide.ts";
 import type { Action, Event } from "../../lib/event.ts";
 import type { Gate } from "../../lib/features.ts";
+import { decideReminder } from "../../lib/sentinels/decide_reminder.ts";
 import { triggersAny } from "../../lib/sentinels/rules.ts";
 import {
   ACCOUNT,
@@ -104,8 +105,11 @@ export class Guard {
     const mayRearm = session.sentinels.waitingFor === "work" && events[0]?.kind === "step";
     if (!mayRearm && !events.some((event) => triggersAny(config.sentinels, event))) return false;
     const sentinels = (await this.#read(port, SESSION, session.id))?.sentinels;
-    const after = decide(events, { sentinels }, { ...this.#context(), config }).sentinels;
-    return sentinels === undefined || JSON.stringify(after) !== JSON.stringify(sentinels);
+    if (sentinels === undefined) return true;
+    const context = { now: Date.now(), rules: config.sentinels, can: this.can };
+    let after = sentinels;
+    for (const event of events) after = decideReminder(event, after, context).sentinels;
+    return JSON.stringify(after) !== JSON.stringify(sentinels);
   }
 
   async #ask(port: Port, withEvent: boolean): Promise<Action[]> {

@@ -18,8 +18,8 @@ export interface Scan {
 }
 
 /**
- * Streams the rows from byte `from` on that contain one of `markers`. A last line with no end is offered
- * if it parses, and again by the next scan.
+ * Streams the rows from byte `from` on that contain one of `markers`. A last line with no end is
+ * offered if it parses, and again by the next scan.
  */
 export function scanRows(
   path: string,
