@@ -7,7 +7,9 @@ import { table } from "../cli/table.ts";
 import { listFolder, readStart, unlessMissing, writeAll } from "../files.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/mod.ts";
-import { scanRequests } from "../transcripts/requests.ts";
+import { type Reader, scanRequests } from "../transcripts/requests.ts";
+import { linesWith } from "../transcripts/sieve.ts";
+import { thinLinesWith } from "../transcripts/thin.ts";
 
 export const help = `Totals the tokens in transcript files or folders, subagents included.
 Each request counts once, however many rows or files repeat it. The agent that wrote a file is
@@ -27,10 +29,14 @@ export function run(args: string[]): number {
   const files = [...new Set(words.flatMap((path) => transcriptsAt(path)))];
 
   const counted = new Map();
+  const readers = new Map<TranscriptFormat, Reader>();
   const progress = progressLine();
   let usage = NO_USAGE;
   for (const [index, file] of files.entries()) {
-    const { damaged } = scanRequests(file, { offset: 0 }, formatOf(file), counted, (request) => {
+    const format = formatOf(file);
+    const reader = readers.get(format) ?? readerOf(format);
+    readers.set(format, reader);
+    const { damaged } = scanRequests(file, { offset: 0 }, reader, counted, (request) => {
       if (!request.estimated) usage = addUsage(usage, request.usage);
       progress.show(() =>
         `file ${index + 1} of ${files.length}, ${formatCount(costOf(usage))} tokens`
@@ -52,6 +58,11 @@ function formatOf(file: string): TranscriptFormat {
   const start = readStart(file, SIGNATURE_BYTES);
   const signed = Object.values(HOSTS).find(({ transcripts }) => transcripts.signature?.test(start));
   return (signed ?? HOSTS.claude).transcripts;
+}
+
+function readerOf(format: TranscriptFormat): Reader {
+  const { markers, essentials } = format;
+  return { format, sieve: essentials ? thinLinesWith(markers, essentials) : linesWith(markers) };
 }
 
 function workersOf(transcript: string, format: TranscriptFormat): string[] {

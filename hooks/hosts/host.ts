@@ -37,12 +37,19 @@ export interface RecordedRequest {
   estimated?: boolean;
 }
 
+/** Some fields of a row: a string that is not empty, any value, or some fields of an object. */
+export interface Shape {
+  [name: string]: "text" | "any" | Shape;
+}
+
 /** How a host records what it spends, in files of one JSON row a line. */
 export interface TranscriptFormat {
   /** Matches the beginning of this host's files and no other's. Claude Code's have none. */
   signature?: RegExp;
-  /** One of these, of 11 characters or more, is in every row that `request` can use. */
+  /** One of these is in every row that `request` can use. Longer ones are found faster. */
   markers: string[];
+  /** In a row that has them all, these alone decide the `id` and `usage` that `request` gives. */
+  essentials?: Shape;
   /** `notes` is the format's own, for what it must remember of the file's earlier rows. */
   request(row: Fields, notes: Fields): RecordedRequest | undefined;
   /** The folder below which a lead's workers write, if they have one to themselves. */

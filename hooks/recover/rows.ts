@@ -2,6 +2,7 @@ import type { Fields } from "../../lib/json.ts";
 import type { Shortened } from "../../lib/recover/fit.ts";
 import { writeAll } from "../files.ts";
 import { scanRows } from "../transcripts/scan.ts";
+import { everyLine } from "../transcripts/sieve.ts";
 
 /** Hands over rows one at a time, so that they are never all in memory. */
 export type Rows = (add: (row: Fields) => void) => void;
@@ -21,7 +22,7 @@ export interface Recovery {
 /** Streams the rows of a JSONL file. Like the hosts, it passes over a torn line. */
 export function eachRow(path: string, onRow: (row: Fields, index: number) => void): void {
   let index = 0;
-  scanRows(path, 0, "every row", (row) => onRow(row, index++));
+  scanRows(path, 0, everyLine, (row) => onRow(row, index++));
 }
 
 /** Adds rows to a file, on a line of their own, and waits until they are on the disk. */

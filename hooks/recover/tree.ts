@@ -2,12 +2,14 @@ import { asCount, asText } from "../../lib/json.ts";
 import { brancherFor, type Outline, outlineOf } from "../../lib/recover/tree.ts";
 import type { LimitOptions } from "../../lib/truncate/limit.ts";
 import { scanRows } from "../transcripts/scan.ts";
+import { linesWith } from "../transcripts/sieve.ts";
 import { eachRow, type Recovery } from "./rows.ts";
 
 /** Plans a new branch of a pi or OpenClaw session; `undefined` for a file of another kind. */
 export function recoverTree(path: string, options: LimitOptions): Recovery | undefined {
   let sessionId: string | undefined;
-  scanRows(path, 0, ['"type":"session"', '"type": "session"'], ({ type, version, id }) => {
+  const headers = linesWith(['"type":"session"', '"type": "session"']);
+  scanRows(path, 0, headers, ({ type, version, id }) => {
     // The first version of the format had no tree.
     if (type === "session" && asCount(version) >= 2) sessionId ??= asText(id);
   });

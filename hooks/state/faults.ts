@@ -1,6 +1,7 @@
 import { asCount, asText, messageOf } from "../../lib/json.ts";
 import { unlessMissing } from "../files.ts";
 import { scanRows } from "../transcripts/scan.ts";
+import { everyLine } from "../transcripts/sieve.ts";
 import { statePath, writing } from "./store.ts";
 
 const MOST_LOG_BYTES = 1 << 18;
@@ -30,7 +31,7 @@ export function recentFaults(now: number): Fault[] {
   const faults: Fault[] = [];
   for (const name of ["faults.old.jsonl", "faults.jsonl"]) {
     unlessMissing(() =>
-      scanRows(statePath(name), 0, "every row", ({ at, message }) => {
+      scanRows(statePath(name), 0, everyLine, ({ at, message }) => {
         faults.push({ at: asCount(at), message: asText(message) ?? "" });
       })
     );

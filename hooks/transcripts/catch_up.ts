@@ -10,6 +10,7 @@ import { logFault } from "../state/faults.ts";
 import type { Account, Cursor, Source } from "../state/records.ts";
 import { scanRequests } from "./requests.ts";
 import { endsLineAt } from "./scan.ts";
+import { linesWith } from "./sieve.ts";
 
 /** A host may write a stopped worker's last row late, and a file system's clock is coarse. */
 const SETTLES_MS = 1000;
@@ -43,6 +44,7 @@ export function followWorker(account: Account, { agent, path }: WorkerFile): voi
 export function catchUp(account: Account, options: CatchUp): void {
   const { format, budgets, weights, now, sweep } = options;
   const counted = openCounted(account);
+  const reader = { format, sieve: linesWith(format.markers) };
   const agents = new Map(account.ledger.agents.map((agent) => [agent.id, agent]));
   const spends: Spend[] = [];
 
@@ -51,7 +53,7 @@ export function catchUp(account: Account, options: CatchUp): void {
     if (size !== cursor.offset) {
       const goesOn = cursor.offset > 0 && endsLineAt(path, cursor.offset);
       const { offset, notes = {} } = goesOn ? cursor : { offset: 0, notes: {} };
-      const scan = scanRequests(path, { offset, notes }, format, counted, (request, isNew) => {
+      const scan = scanRequests(path, { offset, notes }, reader, counted, (request, isNew) => {
         const { at = now, usage, model, estimated } = request;
         const kind = estimated ? "estimate" : isNew ? "turn" : "more";
         if (at >= account.since) spends.push({ agent: cursor.agent, at, usage, model, kind });

@@ -3,11 +3,18 @@ import { hashText } from "../../lib/hash.ts";
 import type { Fields } from "../../lib/json.ts";
 import type { RecordedRequest, TranscriptFormat } from "../hosts/host.ts";
 import { type Scan, scanRows } from "./scan.ts";
+import type { Sieve } from "./sieve.ts";
 
 /** What has been counted of each request, by a hash of its id. */
 export interface Counted {
   get(key: number): Usage | undefined;
   set(key: number, usage: Usage): void;
+}
+
+/** A host's format, and a sieve that keeps all that is needed of its rows. */
+export interface Reader {
+  format: TranscriptFormat;
+  sieve: Sieve;
 }
 
 /**
@@ -17,11 +24,11 @@ export interface Counted {
 export function scanRequests(
   path: string,
   { offset, notes = {} }: { offset: number; notes?: Fields },
-  format: TranscriptFormat,
+  { format, sieve }: Reader,
   counted: Counted,
   onRequest: (request: RecordedRequest, isNew: boolean) => void,
 ): Scan {
-  return scanRows(path, offset, format.markers, (row, line) => {
+  return scanRows(path, offset, sieve, (row, line) => {
     const request = format.request(row, notes);
     if (request === undefined) return;
     const key = hashText(request.id ?? line);

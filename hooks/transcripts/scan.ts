@@ -1,48 +1,40 @@
 import { type Fields, isFields } from "../../lib/json.ts";
-import { type Finder, finderOf } from "./finder.ts";
+import { NEWLINE, type Sieve } from "./sieve.ts";
 
 const CHUNK_BYTES = 1 << 18;
 /** No host writes a row this long, and it would not fit in a string. */
 const MOST_ROW_BYTES = 1 << 28;
-const NEWLINE = 10;
 
-const anyRow: Finder = (_, from) => from;
-const finders = new Map<string[], Finder>();
 let sharedBuffer: Uint8Array | undefined;
 
 export interface Scan {
   /** Just after the last whole line: where to go on from. */
   offset: number;
-  /** Whole lines with a marker that were not JSON. */
+  /** Whole lines that the sieve kept, and that were not JSON. */
   damaged: number;
 }
 
 /**
- * Streams the rows from byte `from` on that contain one of `markers`. A last line with no end is
- * offered if it parses, and again by the next scan.
+ * Streams the rows from byte `from` on that `sieve` keeps. A last line with no end is offered if it
+ * parses, and again by the next scan.
  */
 export function scanRows(
   path: string,
   from: number,
-  markers: string[] | "every row",
+  sieve: Sieve,
   onRow: (row: Fields, line: string) => void,
 ): Scan {
-  const decoder = new TextDecoder();
-  const find = markers === "every row" ? anyRow : finders.get(markers) ?? finderOf(markers);
-  if (markers !== "every row") finders.set(markers, find);
   const scan = { offset: from, damaged: 0 };
 
-  function offerRows(bytes: Uint8Array): void {
-    for (let from = 0, found; from < bytes.length && (found = find(bytes, from)) >= 0;) {
-      const end = bytes.indexOf(NEWLINE, found);
-      const start = found === from ? from : bytes.lastIndexOf(NEWLINE, found) + 1;
-      from = end < 0 ? bytes.length : end + 1;
-      const line = decoder.decode(bytes.subarray(start, from)).trim();
+  function offerRows(bytes: Uint8Array, areWhole: boolean): void {
+    for (const text of sieve(bytes)) {
+      const line = text.trim();
+      if (line === "") continue;
       let row: unknown;
       try {
         row = JSON.parse(line);
       } catch {
-        if (end >= 0 && line !== "") scan.damaged++;
+        if (areWhole) scan.damaged++;
       }
       if (isFields(row)) onRow(row, line);
     }
@@ -58,7 +50,7 @@ export function scanRows(
       const whole = lastNewline < 0 ? 0 : held + lastNewline + 1;
       held += count;
       if (whole > 0) {
-        offerRows(buffer.subarray(0, whole));
+        offerRows(buffer.subarray(0, whole), true);
         buffer.copyWithin(0, whole, held);
         held -= whole;
         scan.offset += whole;
@@ -72,7 +64,7 @@ export function scanRows(
         buffer = larger;
       }
     }
-    offerRows(buffer.subarray(0, held));
+    if (held > 0) offerRows(buffer.subarray(0, held), false);
     return scan;
   } finally {
     file.close();

@@ -3,7 +3,7 @@ import { compile, EXECUTABLE, RUN_BUNDLE } from "../../tools/build.ts";
 import { pinnedPackage } from "../../tools/cache.ts";
 import { claudeSession } from "../rig/payloads.ts";
 import { CAN_MEASURE, createWorld, locate } from "../rig/world.ts";
-import { exchange, history } from "./history.ts";
+import { exchange, history } from "../rig/history.ts";
 import { inTurns, processTimer, ratio } from "./timing.ts";
 
 const ROUNDS = 41;

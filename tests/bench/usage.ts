@@ -2,16 +2,23 @@
 import { EXECUTABLE, RUN_BUNDLE } from "../../tools/build.ts";
 import { ccusage } from "../rig/ccusage.ts";
 import { CAN_MEASURE, createWorld } from "../rig/world.ts";
-import { history } from "./history.ts";
+import { history } from "../rig/history.ts";
 import { inTurns, processTimer, ratio } from "./timing.ts";
 
 const peer = [...await ccusage(), "--single-thread"];
 const rows = {};
-for (const megabytes of [2, 20, 200]) {
+const SETS = {
+  "2 MB": [2],
+  "20 MB": [20],
+  "200 MB": [200],
+  "200 MB, short results": [200, { mostChars: 3000 }],
+  "200 MB, bare rows": [200, { bare: true }],
+};
+for (const [name, [megabytes, shape]] of Object.entries(SETS)) {
   using world = createWorld();
   const folder = `${world.home}/.claude/projects`;
   for (let file = 0; file < megabytes / 2; file++) {
-    world.write(`${folder}/p/${file}.jsonl`, history(2));
+    world.write(`${folder}/p/${file}.jsonl`, history(2, shape));
   }
   const args = ["usage", folder, "--json"];
   const { totals } = JSON.parse((await world.run(peer)).stdout);
@@ -22,7 +29,7 @@ for (const megabytes of [2, 20, 200]) {
     bundle: processTimer(world, [...RUN_BUNDLE, ...args]),
     executable: processTimer(world, [EXECUTABLE, ...args]),
   });
-  rows[`${megabytes} MB`] = {
+  rows[name] = {
     "bundle ÷ ccusage": ratio(ms.bundle, ms.peer),
     "executable ÷ ccusage": ratio(ms.executable, ms.peer),
     "ccusage ms": Math.round(ms.peer),

@@ -21,7 +21,7 @@ const ODD_VALUES = [null, true, -1, 0, 1e308, 0.5, "", "\0", "\ud800", "../..", 
 export function mutate(value: unknown, { fraction, between, pick }: Random): string {
   const text = JSON.stringify(
     value,
-    (key, field) => key && fraction() < 0.05 ? pick(ODD_VALUES) : field,
+    (key, field) => key && fraction() < 0.05 ? structuredClone(pick(ODD_VALUES)) : field,
   );
   if (fraction() < 0.85) return text;
   const at = between(0, text.length);

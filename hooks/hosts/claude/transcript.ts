@@ -28,7 +28,15 @@ function request(row: Fields): RecordedRequest | undefined {
 }
 
 export const transcripts: TranscriptFormat = {
-  markers: ['put_tokens"', '"compactMetadata"'],
+  markers: [
+    // Not needed, but it comes early in a row, which shortens the way back to the row's start.
+    '"role":"assistant"',
+    '"input_tokens":',
+    '_input_tokens":',
+    '"output_tokens"',
+    '"compactMetadata"',
+  ],
+  essentials: { type: "text", message: { id: "text", usage: "any" } },
   request,
   workersFolder: (transcript) =>
     /\.jsonl$/.test(transcript) ? transcript.replace(/\.jsonl$/, "/subagents") : undefined,

@@ -1,6 +1,7 @@
 import { asText } from "../../../lib/json.ts";
 import { unlessMissing } from "../../files.ts";
 import { scanRows } from "../../transcripts/scan.ts";
+import { linesWith } from "../../transcripts/sieve.ts";
 import type { Call, Environment } from "../host.ts";
 import { namedVersion } from "./payload.ts";
 
@@ -12,7 +13,8 @@ export function version({ transcript }: Call, env: Environment): string | undefi
   let newest: string | undefined;
   unlessMissing(() => {
     const from = Math.max(0, Deno.statSync(transcript).size - TAIL_BYTES);
-    scanRows(transcript, from, ['"version":"'], (row) => newest = asText(row.version) ?? newest);
+    const versioned = linesWith(['"version":"']);
+    scanRows(transcript, from, versioned, (row) => newest = asText(row.version) ?? newest);
   });
   return newest;
 }

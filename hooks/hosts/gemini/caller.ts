@@ -4,6 +4,7 @@ import { LEAD } from "../../../lib/event.ts";
 import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
 import { listFolder, unlessMissing } from "../../files.ts";
 import { scanRows } from "../../transcripts/scan.ts";
+import { linesWith } from "../../transcripts/sieve.ts";
 import { transcripts, workerOf, workersFolder } from "./transcript.ts";
 
 /** Starts a worker, and returns when it has ended. */
@@ -53,10 +54,11 @@ function waiting(agent: string, path: string): { caller: Caller; calls: Fields[]
 
 function lastResponse(path: string): Fields | undefined {
   const { size } = Deno.statSync(path);
+  const responses = linesWith(transcripts.markers);
   let last: Fields | undefined;
   for (let tail = TAIL_BYTES, from = size; last === undefined && from > 0; tail *= 8) {
     from = Math.max(0, size - tail);
-    scanRows(path, from, transcripts.markers, (row) => last = row.type === "gemini" ? row : last);
+    scanRows(path, from, responses, (row) => last = row.type === "gemini" ? row : last);
   }
   return last;
 }

@@ -29,6 +29,7 @@ export function workerOf(fileName: string): string | undefined {
 export const transcripts: TranscriptFormat = {
   signature: /^\{"sessionId":"[^"]*","projectHash"/,
   markers: ['"type":"gemini"'],
+  essentials: { type: "text", id: "text", tokens: "any" },
   request,
   workersFolder,
   workerOf,
