@@ -1,42 +1,76 @@
 import { type Config, type ConfigFile, mergeConfig } from "../lib/config/config.ts";
-import { messageOf } from "../lib/json.ts";
-import { parentOf, resolvePath } from "../lib/paths.ts";
 import { parseConfig } from "../lib/config/parse_config.ts";
+import { hashText } from "../lib/hash.ts";
+import { messageOf } from "../lib/json.ts";
+import { parentOf } from "../lib/paths.ts";
 import { parseCount } from "../lib/quantity.ts";
+import { buildId } from "./embedded.ts";
 import { readText, unlessMissing } from "./files.ts";
 import { configFolder, variable } from "./folders.ts";
 
 const MOST_CONFIG_BYTES = 1 << 20;
 
 /** The settings for a project, and what is wrong with them. What is right still applies. */
+export interface Settings {
+  config: Config;
+  problems: string[];
+  /** A hash of all that they were made from. */
+  madeFrom: number;
+}
+
+/** A file's text, or why it cannot be read. */
+type Source = { path: string; text: string } | { path: string; problem: string };
+
+/** Reads the files each time, and parses them unless `earlier` was made from the same. */
 export function loadConfig(
   project: string,
   runBudget: string | undefined = variable("HOOKKIT_BUDGET"),
-): { config: Config; problems: string[] } {
+  earlier?: Settings,
+): Settings {
+  const user = sourceAt(`${configFolder()}/config.jsonc`);
+  const nearest = project === "" ? undefined : nearestSource(project);
+  const madeFrom = hashText(JSON.stringify([buildId(), user, nearest, runBudget]));
+  if (earlier?.madeFrom === madeFrom) return earlier;
+  return { ...settingsOf(user, nearest, runBudget), madeFrom };
+}
+
+function sourceAt(path: string): Source | undefined {
+  try {
+    const file = unlessMissing(() => Deno.statSync(path));
+    if (file === undefined) return undefined;
+    if (!file.isFile) return { path, problem: "it is not a file" };
+    if (file.size > MOST_CONFIG_BYTES) return { path, problem: "it is larger than 1 MB" };
+    return { path, text: readText(path) ?? "" };
+  } catch (error) {
+    return { path, problem: messageOf(error) };
+  }
+}
+
+/** `folder` is resolved, so only a root ends in a slash. */
+function nearestSource(folder: string): Source | undefined {
+  const source = sourceAt(`${folder}${folder.endsWith("/") ? "" : "/"}.hookkit.jsonc`);
+  if (source) return source;
+  const parent = parentOf(folder);
+  return parent === folder ? undefined : nearestSource(parent);
+}
+
+function settingsOf(
+  userSource: Source | undefined,
+  projectSource: Source | undefined,
+  runBudget: string | undefined,
+): Omit<Settings, "madeFrom"> {
   const problems: string[] = [];
 
-  function read(path: string): ConfigFile | undefined {
-    try {
-      const file = unlessMissing(() => Deno.statSync(path));
-      if (file === undefined) return undefined;
-      if (!file.isFile) throw new TypeError("it is not a file");
-      if (file.size > MOST_CONFIG_BYTES) throw new RangeError("it is larger than 1 MB");
-      const parsed = parseConfig(readText(path) ?? "");
-      problems.push(...parsed.problems.map((problem) => `${path}: ${problem}`));
-      return parsed.settings;
-    } catch (error) {
-      problems.push(`${path}: ${messageOf(error)}`);
-      return {};
-    }
+  function parse(source: Source | undefined): ConfigFile {
+    if (source === undefined) return {};
+    const parsed = "text" in source
+      ? parseConfig(source.text)
+      : { settings: {}, problems: [source.problem] };
+    problems.push(...parsed.problems.map((problem) => `${source.path}: ${problem}`));
+    return parsed.settings;
   }
 
-  function nearest(folder: string): ConfigFile {
-    const parent = parentOf(folder);
-    return read(resolvePath(folder, ".hookkit.jsonc")) ??
-      (parent === folder ? {} : nearest(parent));
-  }
-
-  const user = read(`${configFolder()}/config.jsonc`) ?? {};
+  const user = parse(userSource);
   let tokens: number | undefined;
   try {
     if (runBudget) tokens = parseCount(runBudget);
@@ -45,7 +79,7 @@ export function loadConfig(
   }
   // The run's ceiling is the user's own budget, which a project cannot loosen.
   const own = tokens ? { ...user, budget: { ...user.budget, tokens } } : user;
-  const config = mergeConfig(own, project === "" ? {} : nearest(project));
+  const config = mergeConfig(own, parse(projectSource));
   if (tokens) config.budget.tokens = tokens;
   return { config, problems };
 }

@@ -1,7 +1,13 @@
 import type { HostName } from "../lib/features.ts";
 
-// The build defines this at the top of the bundle.
+// The build defines these at the top of the bundle.
+declare const BUILD_ID: number;
 declare const PLUGIN_SOURCES: Partial<Record<HostName, string>>;
+
+/** Differs between any two programs whose hooks differ. */
+export function buildId(): number {
+  return BUILD_ID;
+}
 
 /** The bundled text of `hosts/<host>/plugin/module.ts`, which the installer writes out. */
 export function pluginSource(host: HostName): string {

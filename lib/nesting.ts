@@ -12,6 +12,11 @@ function endOfString(json: string, from: number): number {
 
 /** Throws for JSON, with or without comments, that nests too deep, before a parser spends on it. */
 export function refuseDeepNesting(json: string): void {
+  const opened = json.split("{", MOST_DEPTH).length + json.split("[", MOST_DEPTH).length;
+  if (opened > MOST_DEPTH) measure(json);
+}
+
+function measure(json: string): void {
   const token = /["[\]{}]|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
   let depth = 0;
   for (let match = token.exec(json); match !== null; match = token.exec(json)) {

@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { hashText } from "../lib/hash.ts";
 import { condaProgram } from "./cache.ts";
+import { deferUnused } from "./defer.ts";
 import { deno } from "./deno.ts";
+import { rehearseLoading, rehearseTurn } from "./rehearse.ts";
 import { ROOT, run, runTask } from "./shell.ts";
 
 const BUNDLE = `${ROOT}/dist/hookkit.js`;
@@ -16,8 +19,14 @@ const PERMISSIONS = [
   "--no-prompt",
 ];
 
-/** Current Deno caches compiled code between runs, but only what it compiled up front. */
-const EAGER_COMPILE = "--v8-flags=--no-lazy";
+/**
+ * For a short run. All that is not deferred is compiled up front, which is also all that Deno
+ * caches, and a process ends before V8's baseline compiler can pay for its start.
+ */
+const V8_FLAGS = "--v8-flags=--no-lazy,--no-sparkplug";
+/** The fallback has no cache, and compiles at every run: these make that cheaper. */
+const FALLBACK_V8_FLAGS =
+  `${V8_FLAGS},--no-ignition-reo,--no-regexp-peephole-optimization,--regexp-tier-up-ticks=50`;
 
 /** Runs the bundle on the running Deno as that Deno would compile it. */
 export const RUN_BUNDLE = [
@@ -25,7 +34,7 @@ export const RUN_BUNDLE = [
   "run",
   "--no-config",
   ...PERMISSIONS,
-  EAGER_COMPILE,
+  V8_FLAGS,
   BUNDLE,
 ];
 
@@ -58,11 +67,12 @@ export async function bundleProgram(output: string): Promise<void> {
     bundle("hooks/main.ts", "--external=./cli.ts"),
     bundle("hooks/cli.ts"),
   ]);
-  await Deno.writeTextFile(output, hook.replace('"./cli.ts"', '"./cli.js"'));
-  await Deno.writeTextFile(
-    `${dirname(output)}/cli.js`,
-    `const PLUGIN_SOURCES = ${JSON.stringify(plugins)};\n${commands}`,
-  );
+  const id = `const BUILD_ID = ${hashText(hook)};\n`;
+  // Deno would read a module that is named outright, whether or not it is imported.
+  const main = id + hook.replace('"./cli.ts"', 'import.meta.resolve("./cli.js")');
+  const cli = `${id}const PLUGIN_SOURCES = ${JSON.stringify(plugins)};\n${commands}`;
+  await Deno.writeTextFile(output, deferUnused(main, rehearseTurn(main)));
+  await Deno.writeTextFile(`${dirname(output)}/cli.js`, deferUnused(cli, rehearseLoading(cli)));
 }
 
 /**
@@ -70,10 +80,12 @@ export async function bundleProgram(output: string): Promise<void> {
  * Deno steps in if the runtime cannot be downloaded.
  */
 export async function compile(script: string, output: string, target?: string): Promise<void> {
-  const flags = ["--no-config", "--no-check", ...PERMISSIONS, "--output", output, script];
+  const cli = `${dirname(script)}/cli.js`;
+  const files = [...existsSync(cli) ? ["--include", cli] : [], "--output", output, script];
+  const flags = ["--no-config", "--no-check", ...PERMISSIONS, ...files];
   const system = target ?? Deno.build.target;
   try {
-    await run([Deno.execPath(), "compile", "--target", system, EAGER_COMPILE, ...flags]);
+    await run([Deno.execPath(), "compile", "--target", system, V8_FLAGS, ...flags]);
   } catch (error) {
     if (!/denort-.*\.zip/.test(String(error))) throw error;
     const reason = `Deno's runtime for ${system} cannot be downloaded`;
@@ -81,7 +93,7 @@ export async function compile(script: string, output: string, target?: string): 
     console.error(`${reason}: compiling with Deno ${FALLBACK_DENO} from conda-forge.`);
     const old = await condaProgram("deno", FALLBACK_DENO);
     const env = { DENORT_BIN: old, DENO_NO_UPDATE_CHECK: "1" };
-    await run([old, "compile", "--unstable-fs", ...flags], { env });
+    await run([old, "compile", "--unstable-fs", FALLBACK_V8_FLAGS, ...flags], { env });
   }
   await Deno.chmod(output, 0o755);
 }

@@ -33,7 +33,8 @@ export function handleCall(request: Request): Briefing | { actions: Action[] } {
     // Most tool calls match no rule, and need not wait for the lock.
     let needsState = metering !== undefined || call.events.some(({ kind }) => kind !== "tool");
     if (call.events.some(({ kind }) => kind === "tool")) {
-      const { config } = loadConfig(findSession(call.session)?.project || realFolder(call.project));
+      const { project, settings } = findSession(call.session) ?? {};
+      const { config } = loadConfig(project || realFolder(call.project), undefined, settings);
       cuts = shortenResults(call.events, config, gateOf(request));
       needsState ||= call.events.some((event) => triggersAny(config.sentinels, event));
     }
@@ -59,8 +60,9 @@ function decideUnderLock(request: Request): Briefing {
   const { name, host, call, metering } = request;
   const now = Date.now();
   const session = sessionOf(call, name, now);
-  const { config, problems } = loadConfig(session.project);
   session.runBudget = variable("HOOKKIT_BUDGET");
+  session.settings = loadConfig(session.project, session.runBudget, session.settings);
+  const { config, problems } = session.settings;
   if (!session.seen || call.events.some(({ kind }) => kind === "prompt")) {
     session.seen = { at: now, version: versionOf(request), inProcess: metering !== undefined };
   }

@@ -7,6 +7,7 @@ import type { HostName } from "../../lib/features.ts";
 import { hashText } from "../../lib/hash.ts";
 import { asFields, type Fields, isFields } from "../../lib/json.ts";
 import type { Sentinels } from "../../lib/sentinels/sentinel.ts";
+import type { Settings } from "../config.ts";
 
 const FORMAT = 1;
 
@@ -24,6 +25,8 @@ export interface Session {
   forkedAt?: number;
   /** The `HOOKKIT_BUDGET` of its latest run. */
   runBudget?: string;
+  /** Its configuration as last parsed, to spare each call that work. */
+  settings?: Settings;
   /** What its latest prompt showed, for `doctor`. */
   seen?: { at: number; version?: string; inProcess: boolean };
   /** Whether a person is at the keyboard, as the host last showed. */

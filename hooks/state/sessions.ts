@@ -43,7 +43,10 @@ export function sessionOf(call: Call, host: HostName, now: number): Session {
   const start = call.events.find((event) => event.kind === "session-start");
   if (start || !known) linkToPrevious(session, call, start?.origin, now);
   if (start || !known || call.events.some(({ kind }) => kind === "prompt")) {
-    writeRecord(PROCESS, `${host}-${pidOf(call)}`, { session: session.id });
+    const process = `${host}-${pidOf(call)}`;
+    // Once read, it is written only if it changes.
+    readRecord(PROCESS, process);
+    writeRecord(PROCESS, process, { session: session.id });
   }
   session.transcript = call.transcript ?? session.transcript;
   session.attended = call.attended ?? session.attended;

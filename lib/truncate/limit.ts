@@ -58,11 +58,17 @@ function costOfUnit(code: number, wideCost: number): number {
   return code < 0x80 ? 1 : code < 0x800 ? Math.max(1, wideCost / 2) : wideCost;
 }
 
+/** In a process that has just started, a search is many times quicker than a loop. */
+function asciiPrefixOf(text: string): number {
+  const wide = text.search(/[\x80-\uffff]/);
+  return wide < 0 ? text.length : wide;
+}
+
 /** The room that a text takes. Counting stops once that is more than the limit has. */
 export function costOf(text: string, { room, wideCost }: Limit): number {
   if (wideCost === 1 || text.length > room) return text.length;
-  let cost = 0;
-  for (let at = 0; at < text.length; at++) cost += costOfUnit(text.charCodeAt(at), wideCost);
+  let cost = asciiPrefixOf(text);
+  for (let at = cost; at < text.length; at++) cost += costOfUnit(text.charCodeAt(at), wideCost);
   return Math.ceil(cost);
 }
 
@@ -70,7 +76,8 @@ export function costOf(text: string, { room, wideCost }: Limit): number {
 export function countFitting(text: string, limit: Limit, side: "start" | "end"): number {
   const most = Math.min(text.length, limit.room);
   if (limit.wideCost === 1) return most;
-  for (let count = 0, cost = 0; count < most; count++) {
+  const plain = side === "start" ? asciiPrefixOf(text.slice(0, most)) : 0;
+  for (let count = plain, cost = plain; count < most; count++) {
     const at = side === "start" ? count : text.length - 1 - count;
     cost += costOfUnit(text.charCodeAt(at), limit.wideCost);
     if (cost > limit.room) return count;

@@ -47,6 +47,7 @@ const [fresh, usual, large] = [
 
 const output = (lines: number) => ({
   tool_name: "mcp__a__b",
+  tool_use_id: "toolu_01",
   tool_response: "a line of a log\n".repeat(lines),
 });
 const call = (session, event: string, fields = {}) => () => {
@@ -60,6 +61,9 @@ const CALLS = {
   "a 2 KB result": (session) => call(session, "PostToolUse", output(125)),
   "a 480 KB result, cut": (session) => call(session, "PostToolUse", output(30_000)),
 };
+
+// Deno caches the bundle's compiled code at one call in eight.
+inTurns(ROUNDS, { warm: processTimer(world, [...RUN_BUNDLE, ...HOOK], CALLS["a step"](fresh)) });
 
 const rows = {};
 for (const [name, input] of Object.entries(CALLS)) {
