@@ -16,6 +16,8 @@ const UNCOUNTED = "This session writes no transcript, so its token budget cannot
   "does not hold. Run it with session persistence on.";
 /** A new session's first rows can reach the disk after its first hooks. */
 const FIRST_ROW_WAIT_MS = 300;
+/** A late row comes from a recent worker, and a stop must not slow down as workers add up. */
+const SWEPT_AT_STOP = 100;
 
 /** A session's budgets, counted up to now. `account` is there only if the executable decides. */
 export interface Meter {
@@ -68,7 +70,8 @@ export function openMeter(request: MeterRequest): Meter {
   }
   account.inProcess = undefined;
   if (has(call, "stop", "step") && lacksTranscript(account, call)) meter.problems.push(UNCOUNTED);
-  count(account, request, budgets, has(call, "stop", "session-end"));
+  const sweep = has(call, "session-end") ? Infinity : has(call, "stop") ? SWEPT_AT_STOP : 0;
+  count(account, request, budgets, sweep);
   return {
     ...meter,
     peers: peerShares(started, account.id, now, (id) => openAccount(id).ledger),
@@ -84,17 +87,18 @@ function has({ events }: Call, ...kinds: Event["kind"][]): boolean {
   return events.some(({ kind }) => kinds.includes(kind));
 }
 
-function count(account: Account, request: MeterRequest, budgets: Budget[], sweep: boolean): void {
+function count(account: Account, request: MeterRequest, budgets: Budget[], sweep: number): void {
   const { call, host: { transcripts: format }, config, now } = request;
   if (call.transcript) follow(account, call.transcript, format);
   if (call.worker) followWorker(account, call.worker);
-  catchUp(account, { format, budgets, weights: config.budget.weights, now, sweep });
+  const heard = call.events.map(({ agent }) => agent);
+  catchUp(account, { format, budgets, weights: config.budget.weights, now, sweep, heard });
 }
 
 /** Counts the session so far, and leaves its account to an in-process adapter. */
 function handOver(request: MeterRequest, budgets: Budget[]): void {
   const account = openAccount(request.session.account, request.session);
-  count(account, request, budgets, true);
+  count(account, request, budgets, Infinity);
   saveAccount({ ...account, inProcess: true });
 }
 

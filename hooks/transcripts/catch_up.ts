@@ -1,6 +1,6 @@
 import { isActive } from "../../lib/budget/activity.ts";
 import type { Budget } from "../../lib/budget/budget.ts";
-import { type Agent, recordSpend, type Spend } from "../../lib/budget/ledger.ts";
+import { type Agent, agentsById, recordSpend, type Spend } from "../../lib/budget/ledger.ts";
 import type { Usage } from "../../lib/budget/usage.ts";
 import { LEAD } from "../../lib/event.ts";
 import { listFolder, unlessMissing } from "../files.ts";
@@ -22,8 +22,10 @@ export interface CatchUp {
   budgets: Budget[];
   weights: Usage;
   now: number;
-  /** Look at the files of finished workers too. */
-  sweep: boolean;
+  /** How many of each folder's newest files to look at even if their workers have finished. */
+  sweep: number;
+  /** Agents that have just shown life, though the ledger does not say so yet. */
+  heard?: string[];
 }
 
 /** Has an account follow a lead's transcript and those of its workers. */
@@ -42,10 +44,10 @@ export function followWorker(account: Account, { agent, path }: WorkerFile): voi
 
 /** Counts what the transcripts have gained since the last call. */
 export function catchUp(account: Account, options: CatchUp): void {
-  const { format, budgets, weights, now, sweep } = options;
+  const { format, budgets, weights, now, sweep, heard = [] } = options;
   const counted = openCounted(account);
   const reader = { format, sieve: linesWith(format.markers) };
-  const agents = new Map(account.ledger.agents.map((agent) => [agent.id, agent]));
+  const agents = agentsById(account.ledger);
   const spends: Spend[] = [];
 
   function readOn(path: string, cursor: Cursor, agent: Agent | undefined): void {
@@ -71,11 +73,13 @@ export function catchUp(account: Account, options: CatchUp): void {
   // Listing a folder can add its subfolders, which this loop then reaches.
   for (const source of account.sources) {
     if (source.listed !== undefined) list(account, source, format, now);
-    for (const cursor of source.files) {
+    source.files.forEach((cursor, index, { length }) => {
       const agent = agents.get(cursor.agent);
-      if (cursor.settled && !sweep && agent?.activeAt === undefined) continue;
+      const isDone = cursor.settled && agent?.activeAt === undefined &&
+        !heard.includes(cursor.agent);
+      if (isDone && index < length - sweep) return;
       unlessMissing(() => readOn(`${source.folder}/${cursor.name}`, cursor, agent));
-    }
+    });
   }
   account.counted = counted.save();
   if (spends.length > 0) account.ledger = recordSpend(account.ledger, spends, budgets, weights);

@@ -97,6 +97,12 @@ export function agentOf(ledger: Ledger, id: string): Agent {
   return ledger.agents.findLast((agent) => agent.id === id) ?? newAgent(id);
 }
 
+export function agentsById({ agents }: Ledger): Map<string, Agent> {
+  const byId = new Map<string, Agent>();
+  agents.forEach((agent) => byId.set(agent.id, agent));
+  return byId;
+}
+
 export function withAgent(ledger: Ledger, id: string, change: Partial<Agent>): Ledger {
   const index = ledger.agents.findLastIndex((agent) => agent.id === id);
   const agents = [...ledger.agents];
@@ -141,7 +147,7 @@ export function recordSpend(
   budgets: Budget[],
   weights?: Usage,
 ): Ledger {
-  const agents = new Map(ledger.agents.map((agent) => [agent.id, agent]));
+  const agents = agentsById(ledger);
   for (const { agent: id, at, usage, model, kind = "turn", metered } of spends) {
     const before = agents.get(id) ?? newAgent(id);
     const stampedLate = kind === "estimate" ? COMPACTION_STAMPED_WITHIN_MS : 0;

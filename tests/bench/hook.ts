@@ -59,6 +59,7 @@ const CALLS = {
   "a prompt": (session) => call(session, "UserPromptSubmit"),
   "a stop": (session) => call(session, "Stop"),
   "a 2 KB result": (session) => call(session, "PostToolUse", output(125)),
+  "a 20 KB result": (session) => call(session, "PostToolUse", output(1250)),
   "a 480 KB result, cut": (session) => call(session, "PostToolUse", output(30_000)),
 };
 

@@ -188,6 +188,29 @@ Deno.test("a broken config is told to the user once a session, and its valid key
   assertEquals((await session.status()).ceiling, 10);
 });
 
+Deno.test("any change to the configuration holds from the very next call", async () => {
+  using world = createWorld();
+  const session = claudeSession(world);
+  session.append(row("a", 500));
+  function configure(path: string, tokens: string) {
+    Deno.utimeSync(world.write(path, { budget: { tokens } }), 1, 1);
+  }
+  const isRefused = async (env = {}) =>
+    "hookSpecificOutput" in await session.hook("PreToolUse", { tool_name: "Agent" }, { env });
+
+  configure("../.hookkit.jsonc", "0.1k");
+  assertEquals([await isRefused(), await isRefused()], [true, true]);
+  configure("../.hookkit.jsonc", "900m");
+  assertEquals(await isRefused(), false, "an edit that keeps the size and the time");
+  configure(".hookkit.jsonc", "0.1k");
+  assertEquals(await isRefused(), true, "a nearer file");
+  assertEquals(await isRefused({ HOOKKIT_BUDGET: "1m" }), false, "the run's own budget");
+  Deno.removeSync(`${world.project}/.hookkit.jsonc`);
+  assertEquals(await isRefused(), false, "a deleted file");
+  configure(`${world.home}/.config/hookkit/config.jsonc`, 100);
+  assertEquals(await isRefused(), true, "the user's file");
+});
+
 Deno.test("HOOKKIT_OFF=1 silences every hook", async () => {
   using world = createWorld({ env: { HOOKKIT_BUDGET: "1", HOOKKIT_OFF: "1" } });
   const session = claudeSession(world);

@@ -80,6 +80,31 @@ Deno.test("a worker that stops four times is recorded once, with its type and mo
   ]]);
 });
 
+for (
+  const [name, [worker, event, fields]] of Object.entries({
+    "a recent one at the lead's stop": ["last", "Stop"],
+    "an old one at its own stop": ["first", "SubagentStop", { agent_id: "first" }],
+    "an old one when the session ends": ["first", "SessionEnd"],
+  })
+) {
+  Deno.test(`of many finished workers, a late row counts: ${name}`, async () => {
+    using world = createWorld({ env });
+    const session = claudeSession(world);
+    const middle = Array.from({ length: 120 }, (_, index) => `w${index}`);
+    for (const workers of [["first"], middle, ["last"]]) {
+      for (const id of workers) {
+        session.append(row(id, 1), id);
+        Deno.utimeSync(session.fileOf(id), 1, 1);
+      }
+      await session.step();
+    }
+    session.append(row("late", 1000), worker);
+    await session.hook(event, fields);
+    Deno.removeSync(`${world.home}/.claude`, { recursive: true });
+    assertEquals((await session.status()).spent, 1122);
+  });
+}
+
 Deno.test("a stop for an unknown agent with no transcript is no error", async () => {
   using world = createWorld({ env });
   const session = claudeSession(world);
