@@ -7,7 +7,7 @@ import { deno } from "./deno.ts";
 import { rehearseLoading, rehearseTurn } from "./rehearse.ts";
 import { ROOT, run, runTask } from "./shell.ts";
 
-const BUNDLE = `${ROOT}/dist/hookkit.js`;
+export const BUNDLE = `${ROOT}/dist/hookkit.js`;
 export const EXECUTABLE = `${ROOT}/dist/hookkit${Deno.build.os === "windows" ? ".exe" : ""}`;
 
 /** All that the executable may do. It has no network permission. */

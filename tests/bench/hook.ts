@@ -1,12 +1,12 @@
 // What one hook call or command costs: against an empty program, a peer, and as the session grows.
-import { compile, EXECUTABLE, RUN_BUNDLE } from "../../tools/build.ts";
+import { BUNDLE, compile, RUN_BUNDLE } from "../../tools/build.ts";
 import { pinnedPackage } from "../../tools/cache.ts";
 import { claudeSession } from "../rig/payloads.ts";
 import { CAN_MEASURE, createWorld, locate } from "../rig/world.ts";
 import { exchange, history } from "../rig/history.ts";
 import { inTurns, processTimer, ratio } from "./timing.ts";
 
-const ROUNDS = 41;
+const ROUNDS = 81;
 const HOOK = ["hook", "--host", "claude"];
 
 using world = createWorld({ env: { AI_AGENT: "claude-code_2-1-358_harness" } });
@@ -16,8 +16,6 @@ world.write(".hookkit.jsonc", {
     notes: { setOn: { command: "go" }, clearOn: { write: "docs/**" }, remind: "Write." },
   },
 });
-const empty = `${world.root}/empty`;
-await compile(world.write("empty.js", ""), empty);
 const peer = world.write(
   "peer.mjs",
   `import { defineHook, runHook } from "cc-hooks-ts";
@@ -45,6 +43,11 @@ const [fresh, usual, large] = [
   await sessionOf(100, 1000),
 ];
 
+// Compiled only now: a program that has lain idle starts up to 3 ms later than a new one.
+const [empty, executable] = [`${world.root}/empty`, `${world.root}/executable`];
+await compile(world.write("empty.js", ""), empty);
+await compile(BUNDLE, executable);
+
 const output = (lines: number) => ({
   tool_name: "mcp__a__b",
   tool_use_id: "toolu_01",
@@ -71,9 +74,9 @@ for (const [name, input] of Object.entries(CALLS)) {
   const timer = (command, session = fresh) => processTimer(world, command, input(session));
   const ms = inTurns(ROUNDS, {
     empty: timer([empty]),
-    fresh: timer([EXECUTABLE, ...HOOK]),
-    usual: timer([EXECUTABLE, ...HOOK], usual),
-    large: timer([EXECUTABLE, ...HOOK], large),
+    fresh: timer([executable, ...HOOK]),
+    usual: timer([executable, ...HOOK], usual),
+    large: timer([executable, ...HOOK], large),
     bundle: timer([...RUN_BUNDLE, ...HOOK]),
     node: timer([locate("node"), "-e", "0"]),
     peer: processTimer(world, [locate("node"), peer], CALLS["a stop"](fresh)),
@@ -95,7 +98,7 @@ const COMMANDS = {
 };
 console.table(Object.fromEntries(
   Object.entries(COMMANDS).map(([name, args]) => {
-    const timer = ({ id }) => processTimer(world, [EXECUTABLE, ...args, "--session", id]);
+    const timer = ({ id }) => processTimer(world, [executable, ...args, "--session", id]);
     const timers = { fresh: timer(fresh), usual: timer(usual), large: timer(large) };
     const { base, ...ms } = inTurns(ROUNDS, { base: processTimer(world, [empty]), ...timers });
     return [

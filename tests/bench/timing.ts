@@ -1,3 +1,5 @@
+import { seeded } from "../rig/random.ts";
+
 /** The milliseconds that an action takes. */
 export function timeOf(action: () => unknown): number {
   const began = performance.now();
@@ -9,13 +11,21 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
-/** Runs the timers in turns, so that a busy machine slows them alike, and gives each one's median. */
+/**
+ * Runs the timers in turns, so that a busy machine slows them alike, and gives each one's median.
+ * The order is shuffled, since a process pays for what the one before it wrote.
+ */
 export function inTurns(rounds: number, timers: Record<string, () => number>) {
-  const entries = Object.entries(timers);
-  const times = Array.from({ length: rounds }, () => entries.map(([, timer]) => timer()));
-  return Object.fromEntries(
-    entries.map(([name], at) => [name, median(times.map((row) => row[at]))]),
-  );
+  const { between } = seeded(1);
+  const names = Object.keys(timers);
+  const times = Object.fromEntries(names.map((name) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const left = [...names]; left.length > 0;) {
+      const [name] = left.splice(between(0, left.length - 1), 1);
+      times[name].push(timers[name]());
+    }
+  }
+  return Object.fromEntries(names.map((name) => [name, median(times[name])]));
 }
 
 /** A timer for a whole process in a world. `before` runs untimed, and gives the input if any. */
