@@ -16,11 +16,13 @@ export interface Coverage {
 const DECLARATION = /^(?:async )?function\*? ?([\w$]+)\(/;
 const ARROW = /^(?:async ?)?(?:\([^()]*\)|[\w$]+)=>/;
 
-/** `later(n)` stands in for the nth text. Its names are longer than any that the minifier gives. */
-const LOADER = `var laterTexts;
-function later(laterIndex, laterFunction) {
+/**
+ * `later(n)` stands in for the nth text. The first text makes the stand-ins that only other texts
+ * use. The names here are longer than any that the minifier gives.
+ */
+const LOADER = `function later(laterIndex, laterFunction) {
   return function (...laterArguments) {
-    laterTexts ??= JSON.parse(String(laterComment).split("\\n")[1].slice(2));
+    laterTexts || eval((laterTexts = JSON.parse(String(laterComment).split("\\n")[1].slice(2)))[0]);
     laterFunction ??= eval(laterTexts[laterIndex]);
     return laterFunction.apply(this, laterArguments);
   };
@@ -40,8 +42,9 @@ function outermost({ functions }: Coverage): Span[] {
 /** Rewrites a minified module, so that the functions that no run called are compiled on demand. */
 export function deferUnused(source: string, runs: Coverage[]): string {
   const called = new Set(runs.flatMap(outermost).flatMap((f) => f.count > 0 ? f.startOffset : []));
-  const texts: string[] = [];
-  let [hoisted, kept, keptUpTo] = ["", "", 0];
+  const texts = [""];
+  const standIns = new Map<string, string>();
+  let [kept, keptUpTo] = ["", 0];
   for (const { startOffset, endOffset } of outermost(runs[0])) {
     const text = source.slice(startOffset, endOffset);
     const name = /[;}\n]/.test(source[startOffset - 1]) ? DECLARATION.exec(text)?.[1] : undefined;
@@ -51,10 +54,20 @@ export function deferUnused(source: string, runs: Coverage[]): string {
 
     // Once compiled, a named function takes the place of its stand-in.
     const standIn = `later(${texts.push(name ? `${name}=${text}` : text) - 1})`;
-    if (name) hoisted += `var ${name}=${standIn};`;
+    if (name) standIns.set(name, standIn);
     kept += source.slice(keptUpTo, startOffset) + (name ? "" : standIn);
     keptUpTo = endOffset;
   }
-  const comment = `function laterComment() {\n//${JSON.stringify(texts)}\n}`;
-  return [comment, LOADER, hoisted, kept + source.slice(keptUpTo)].join("\n");
+  kept += source.slice(keptUpTo);
+
+  const words = new Set(kept.match(/[\w$]+/g));
+  const declared = [...standIns].map(([name, standIn]) => {
+    if (words.has(name)) return `${name}=${standIn}`;
+    texts[0] += `${name}=${standIn};`;
+    return name;
+  });
+  return `function laterComment() {\n//${JSON.stringify(texts)}\n}
+var ${["laterTexts", ...declared]};
+${LOADER}
+${kept}`;
 }

@@ -40,7 +40,8 @@ function answer(hostName: () => HostName): object {
   if (metering !== undefined) return handleCall({ name, host, call, metering });
   const isBoundary = call.events.some(({ kind }) => kind.startsWith("session-"));
   if (variable("HOOKKIT_IN_PROCESS") === call.session && !isBoundary) return {};
-  return host.reply(payload, handleCall({ name, host, call }).actions);
+  const { actions } = handleCall({ name, host, call });
+  return actions.length > 0 ? host.reply(payload, actions) : {};
 }
 
 function readInput(): string {

@@ -30,22 +30,32 @@ export function handleCall(request: Request): Briefing | { actions: Action[] } {
   const { call, metering } = request;
   let cuts: Action[] = [];
   try {
+    const tools = call.events.some(({ kind }) => kind === "tool") ? checkTools(request) : undefined;
+    cuts = tools?.cuts ?? cuts;
     // Most tool calls match no rule, and need not wait for the lock.
-    let needsState = metering !== undefined || call.events.some(({ kind }) => kind !== "tool");
-    if (call.events.some(({ kind }) => kind === "tool")) {
-      const { project, settings } = findSession(call.session) ?? {};
-      const { config } = loadConfig(project || realFolder(call.project), undefined, settings);
-      cuts = shortenResults(call.events, config, gateOf(request));
-      needsState ||= call.events.some((event) => triggersAny(config.sentinels, event));
-    }
+    const needsState = metering !== undefined || tools?.matchRule ||
+      call.events.some(({ kind }) => kind !== "tool");
     if (!needsState) return { actions: cuts };
     const briefing = withLock(() => decideUnderLock(request));
-    return { ...briefing, actions: [...cuts, ...briefing.actions] };
+    return { ...briefing, actions: cuts.concat(briefing.actions) };
   } catch (error) {
-    logFault(`${call.events[0]?.kind ?? "call"} of session ${call.session}: ${messageOf(error)}`);
-    const problem = `Budgets and reminders are not holding. ${messageOf(error)}`;
-    return { actions: [...cuts, ...warnings(call, [problem])] };
+    return { actions: cuts.concat(reportFault(call, error)) };
   }
+}
+
+function checkTools(request: Request): { cuts: Action[]; matchRule: boolean } {
+  const { call } = request;
+  const { project, settings } = findSession(call.session) ?? {};
+  const { config } = loadConfig(project || realFolder(call.project), undefined, settings);
+  return {
+    cuts: shortenResults(call.events, config, gateOf(request)),
+    matchRule: call.events.some((event) => triggersAny(config.sentinels, event)),
+  };
+}
+
+function reportFault(call: Call, error: unknown): Action[] {
+  logFault(`${call.events[0]?.kind ?? "call"} of session ${call.session}: ${messageOf(error)}`);
+  return warnings(call, [`Budgets and reminders are not holding. ${messageOf(error)}`]);
 }
 
 function versionOf({ host, call }: Request): string | undefined {
@@ -86,7 +96,8 @@ function decideUnderLock(request: Request): Briefing {
 
   const moduleFault = variable("HOOKKIT_IN_PROCESS_FAULT");
   if (moduleFault && isFirstWarning(call.session, moduleFault)) logFault(moduleFault);
-  actions.push(...warnings(call, [...problems, ...meter.problems]));
+  const troubles = problems.concat(meter.problems);
+  if (troubles.length > 0) actions.push(...warnings(call, troubles));
   return { actions, session, config, attended, feedback, stateFolder: stateFolder() };
 }
 

@@ -69,7 +69,8 @@ export function openMeter(request: MeterRequest): Meter {
     return meter;
   }
   account.inProcess = undefined;
-  if (has(call, "stop", "step") && lacksTranscript(account, call)) meter.problems.push(UNCOUNTED);
+  const awaitsFirstRow = has(call, "stop", "step") && agentOf(account.ledger, LEAD).requests === 0;
+  if (awaitsFirstRow && lacksTranscript(call)) meter.problems.push(UNCOUNTED);
   const sweep = has(call, "session-end") ? Infinity : has(call, "stop") ? SWEPT_AT_STOP : 0;
   count(account, request, budgets, sweep);
   return {
@@ -102,9 +103,9 @@ function handOver(request: MeterRequest, budgets: Budget[]): void {
   saveAccount({ ...account, inProcess: true });
 }
 
-function lacksTranscript({ ledger }: Account, call: Call): boolean {
+function lacksTranscript(call: Call): boolean {
   const isMissing = (): boolean => !unlessMissing(() => Deno.statSync(call.transcript ?? ""));
-  if (agentOf(ledger, LEAD).requests > 0 || wasWarned(call.session, UNCOUNTED)) return false;
+  if (wasWarned(call.session, UNCOUNTED)) return false;
   for (let waited = 0; isMissing() && waited < FIRST_ROW_WAIT_MS; waited += 20) {
     pause(20);
   }

@@ -64,6 +64,7 @@ export interface TranscriptFormat {
 export interface Host {
   /** Throws if the payload has an event that we know and lacks what that event needs. */
   read(payload: Fields, env: Environment): Call | undefined;
+  /** Is asked only when there are actions. Every host takes `{}` for none. */
   reply(payload: Fields, actions: Action[]): Fields;
   /** The version that is running, found without starting a process. */
   version(call: Call, env: Environment): string | undefined;

@@ -23,8 +23,11 @@ export function openAccount(id: string, session?: Session): Account {
   }
   if (typeof stored === "object" && isCountedWhole(stored)) return stored;
   if (stored) logFault(`${statePath(ACCOUNT.path(id))} was damaged, and is rebuilt`);
+  return buildAccount(id, session, stored === undefined);
+}
 
-  const isNew = stored === undefined && session !== undefined && keyOf(session.id) === id;
+function buildAccount(id: string, session: Session | undefined, isMissing: boolean): Account {
+  const isNew = isMissing && session !== undefined && keyOf(session.id) === id;
   const others = isNew ? [] : listSessions().filter(({ account }) => account === id);
   const sessions = [...session ? [session] : [], ...others];
   const host = sessions[0]?.host ?? "claude";

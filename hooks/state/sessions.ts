@@ -52,12 +52,14 @@ export function sessionOf(call: Call, host: HostName, now: number): Session {
   session.attended = call.attended ?? session.attended;
 
   // The agent may move to a subfolder or a worktree, and stays under the same rules.
-  if (start || session.project === "") {
-    session.project = realFolder(call.project);
-    const folders = [...session.folders, session.project, ...inMainCheckout(session.project)];
-    session.folders = [...new Set(folders)];
-  }
+  if (start || session.project === "") settleIn(session, call.project);
   return session;
+}
+
+function settleIn(session: Session, project: string): void {
+  session.project = realFolder(project);
+  const folders = [...session.folders, session.project, ...inMainCheckout(session.project)];
+  session.folders = [...new Set(folders)];
 }
 
 function pidOf(call: Call): string {

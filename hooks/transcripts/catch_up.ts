@@ -72,7 +72,11 @@ export function catchUp(account: Account, options: CatchUp): void {
 
   // Listing a folder can add its subfolders, which this loop then reaches.
   for (const source of account.sources) {
-    if (source.listed !== undefined) list(account, source, format, now);
+    const changedAt = source.listed === undefined ? undefined : lastChangeOf(source.folder);
+    if (changedAt !== undefined && changedAt !== source.listed) {
+      list(account, source, format);
+      source.listed = now - changedAt > SETTLES_MS ? changedAt : 0;
+    }
     source.files.forEach((cursor, index, { length }) => {
       const agent = agents.get(cursor.agent);
       const isDone = cursor.settled && agent?.activeAt === undefined &&
@@ -97,14 +101,15 @@ function sourceOf(account: Account, folder: string): Source {
   return known ?? account.sources[account.sources.push({ folder, files: [] }) - 1];
 }
 
-function list(account: Account, source: Source, format: TranscriptFormat, now: number): void {
-  const changedAt = unlessMissing(() => Deno.statSync(source.folder))?.mtime?.getTime();
-  if (changedAt === undefined || changedAt === source.listed) return;
+function lastChangeOf(folder: string): number | undefined {
+  return unlessMissing(() => Deno.statSync(folder))?.mtime?.getTime();
+}
+
+function list(account: Account, source: Source, format: TranscriptFormat): void {
   const known = new Set(source.files.map(({ name }) => name));
   for (const { name, isDirectory } of listFolder(source.folder)) {
     if (isDirectory) sourceOf(account, `${source.folder}/${name}`).listed ??= 0;
     const agent = isDirectory || known.has(name) ? undefined : format.workerOf?.(name);
     if (agent !== undefined) source.files.push({ name, agent, offset: 0 });
   }
-  source.listed = now - changedAt > SETTLES_MS ? changedAt : 0;
 }

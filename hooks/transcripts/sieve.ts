@@ -21,13 +21,16 @@ export function linesWith(markers: string[]): Sieve {
     if (sifted < WARM_UP_BYTES) {
       return everyLine(bytes).filter((line) => markers.some((marker) => line.includes(marker)));
     }
-    find ??= finderOf(markers);
-    const decoder = new TextDecoder();
-    const lines: string[] = [];
-    for (let end = 0, found; (found = find(bytes, end)) >= 0;) {
-      end = bytes.indexOf(NEWLINE, found) + 1 || bytes.length;
-      lines.push(decoder.decode(bytes.subarray(bytes.lastIndexOf(NEWLINE, found) + 1, end)));
-    }
-    return lines;
+    return linesFound(bytes, find ??= finderOf(markers));
   };
+}
+
+function linesFound(bytes: Uint8Array, find: Finder): string[] {
+  const decoder = new TextDecoder();
+  const lines: string[] = [];
+  for (let end = 0, found; (found = find(bytes, end)) >= 0;) {
+    end = bytes.indexOf(NEWLINE, found) + 1 || bytes.length;
+    lines.push(decoder.decode(bytes.subarray(bytes.lastIndexOf(NEWLINE, found) + 1, end)));
+  }
+  return lines;
 }

@@ -46,14 +46,19 @@ export function decideBudget(event: Event, before: Ledger, context: BudgetContex
     : event.agent === LEAD
     ? decideLead(current)
     : decideWorker(current);
+  return standing.state === "ok" ? decision : noteWindDown(current, decision);
+}
 
+/** Records which budgets have wound down, and tells the user once. */
+function noteWindDown(current: Case, decision: BudgetDecision): BudgetDecision {
+  const { event, ledger, standings, standing, enforce, context } = current;
   // A dispatch that a count limit refused says nothing about the tokens.
   if (event.kind === "dispatch" && passedLimit(standings) && enforce !== "advise") return decision;
   const short = standings.filter(({ state }) => state !== "ok").map(({ budget }) => budget);
   decision.ledger = withTallies(decision.ledger, short, (_, b) => ({ woundDownAt: b.ceiling }));
   // Hosts drop what a background worker's command hook says to the user.
   const isHeard = (event.agent === LEAD || context.gatesRequests) && event.kind !== "session-end";
-  if (standing.state === "ok" || !isHeard || ledger.userTold) return decision;
+  if (!isHeard || ledger.userTold) return decision;
   return {
     actions: [...decision.actions, { kind: "tell-user", text: userNote(standing) }],
     ledger: { ...decision.ledger, userTold: true },

@@ -6,12 +6,18 @@ import { NOTES, reopenedNote, undoneNote } from "./notes.ts";
 
 /** Tells the lead each change of state once, and stops it past the ceiling if `enforce` says so. */
 export function decideLead(current: Case): BudgetDecision {
-  const { event, before, standing, enforce, context } = current;
-  let { ledger } = current;
+  const { event, ledger, standing, context } = current;
   const { told, stopped } = agentOf(ledger, LEAD);
   if (event.kind === "request" && stopped) return stop(ledger, LEAD, stopped, context.now);
   if (event.kind !== "step" && event.kind !== "prompt") return { actions: [], ledger };
+  const hasNews = told || standing.state !== "ok" || ledger.undone.length > 0;
+  return hasNews ? tellLead(current) : { actions: [], ledger: rearm(ledger) };
+}
 
+function tellLead(current: Case): BudgetDecision {
+  const { event, before, standing, enforce, context } = current;
+  let { ledger } = current;
+  const { told } = agentOf(ledger, LEAD);
   const tasks = ledger.undone.map((id) => agentOf(ledger, id).task ?? `worker ${id}`);
   const notes = tasks.length > 0 ? [undoneNote(tasks)] : [];
   if (standing.state === "ok") {

@@ -86,18 +86,22 @@ function globs(value: unknown): string[] {
   return patterns;
 }
 
-const trigger = section({ command: globs, write: globs, shell: globs, tool: globs, agent: globs });
-
-const ruleFields = section({
-  setOn: trigger,
-  clearOn: trigger,
-  remind: text,
-  staleAfter: duration,
-  maxReminders: count(1),
-  expiresAfter: duration,
-});
-
 function rules(value: unknown, path: string, problems: string[]): Rule[] {
+  const trigger = section({
+    command: globs,
+    write: globs,
+    shell: globs,
+    tool: globs,
+    agent: globs,
+  });
+  const ruleFields = section({
+    setOn: trigger,
+    clearOn: trigger,
+    remind: text,
+    staleAfter: duration,
+    maxReminders: count(1),
+    expiresAfter: duration,
+  });
   if (!isFields(value)) expected("an object", value);
   return Object.entries(value).flatMap(([name, fields]) => {
     const rule: Reader<Rule> = (...args) => {
@@ -109,19 +113,21 @@ function rules(value: unknown, path: string, problems: string[]): Rule[] {
   });
 }
 
-const file = section({
-  $schema: text,
-  budget: section({
-    tokens: count(1),
-    windDownAt: share,
-    enforce,
-    maxAgents: count(1),
-    maxParallel: count(1),
-    weights: section({ input: weight, output: weight, cacheRead: weight, cacheWrite: weight }),
-  }),
-  truncate: section({ maxChars: count(200), contextShare: share }),
-  sentinels: rules,
-});
+function file(value: unknown, problems: string[]): ConfigFile {
+  return section({
+    $schema: text,
+    budget: section({
+      tokens: count(1),
+      windDownAt: share,
+      enforce,
+      maxAgents: count(1),
+      maxParallel: count(1),
+      weights: section({ input: weight, output: weight, cacheRead: weight, cacheWrite: weight }),
+    }),
+    truncate: section({ maxChars: count(200), contextShare: share }),
+    sentinels: rules,
+  })(value, "", problems);
+}
 
 /** Reads a configuration file's text. Whatever is wrong is reported, and the rest still applies. */
 export function parseConfig(source: string): { settings: ConfigFile; problems: string[] } {
@@ -130,7 +136,7 @@ export function parseConfig(source: string): { settings: ConfigFile; problems: s
     refuseDeepNesting(source);
     // A file that is empty or all comments sets nothing, but is not JSON.
     const isBlank = source.replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, "").trim() === "";
-    const settings = isBlank ? {} : file(parse(source), "", problems);
+    const settings = isBlank ? {} : file(parse(source), problems);
     return { settings, problems: problems.slice(0, MOST_PROBLEMS) };
   } catch (error) {
     return { settings: {}, problems: [messageOf(error)] };

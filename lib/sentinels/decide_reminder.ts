@@ -46,8 +46,13 @@ export function decideReminder(
   { now, rules, can }: ReminderContext,
 ): ReminderDecision {
   let sentinels = rearm({ ...before, set: liveSentinels(before, now) }, event);
-  for (const rule of rules) sentinels = applyRule(sentinels, rule, event, now);
+  if (event.kind === "tool" || event.kind === "command") {
+    for (const rule of rules) sentinels = applyRule(sentinels, rule, event, now);
+  } else if (sentinels.set.length > 0) return remindIfDue(event, sentinels, now, can);
+  return { actions: [], sentinels };
+}
 
+function remindIfDue(event: Event, sentinels: Sentinels, now: number, can: Gate): ReminderDecision {
   if (event.kind === "prompt" && event.agent === LEAD) {
     return remind("tell-agent", sentinels, sentinels.set.filter((sentinel) => sentinel.due));
   }

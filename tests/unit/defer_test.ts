@@ -23,7 +23,7 @@ for (const [name, code] of Object.entries(MODULES)) {
   Deno.test(`deferring keeps the meaning of ${name}`, async () => {
     const source = `"use strict";${code}`;
     const deferred = deferUnused(source, rehearseLoading(source));
-    assert(deferred.includes("later(0)"), deferred);
+    assert(deferred.includes("later(1)"), deferred);
     const { f } = await import(`data:text/javascript,${encodeURIComponent(deferred)}`);
     assertEquals(await f(2), 4);
   });

@@ -20,8 +20,11 @@ function request(row: Fields): RecordedRequest | undefined {
     const id = asText(message.id) ?? asText(row.requestId) ?? asText(row.uuid);
     return { id, at, usage: usageOf(message.usage), model: asText(message.model) };
   }
-  if (row.compactMetadata === undefined) return undefined;
-  // Compaction leaves no usage behind, but it read the old context and wrote the new one.
+  return row.compactMetadata === undefined ? undefined : compaction(row, at);
+}
+
+/** Compaction leaves no usage behind, but it read the old context and wrote the new one. */
+function compaction(row: Fields, at: number | undefined): RecordedRequest {
   const { preTokens, postTokens } = asFields(row.compactMetadata);
   const usage = { ...NO_USAGE, input: asCount(preTokens), output: asCount(postTokens) };
   return { id: asText(row.uuid), at, usage, estimated: true };

@@ -8,8 +8,10 @@ import { namedVersion } from "./payload.ts";
 const TAIL_BYTES = 1 << 20;
 
 export function version({ transcript }: Call, env: Environment): string | undefined {
-  const named = namedVersion(env);
-  if (named || transcript === undefined) return named;
+  return namedVersion(env) ?? (transcript && newestVersionIn(transcript));
+}
+
+function newestVersionIn(transcript: string): string | undefined {
   let newest: string | undefined;
   unlessMissing(() => {
     const from = Math.max(0, Deno.statSync(transcript).size - TAIL_BYTES);
