@@ -4,9 +4,9 @@ import type { HostName } from "../lib/features.ts";
 declare const BUILD_ID: number;
 declare const PLUGIN_SOURCES: Partial<Record<HostName, string>>;
 
-/** Differs between any two programs whose hooks differ. */
+/** Differs between any two programs whose hooks differ. Unbuilt source may differ at each run. */
 export function buildId(): number {
-  return BUILD_ID;
+  return typeof BUILD_ID === "number" ? BUILD_ID : Math.random();
 }
 
 /** The bundled text of `hosts/<host>/plugin/module.ts`, which the installer writes out. */

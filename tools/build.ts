@@ -71,8 +71,11 @@ export async function bundleProgram(output: string): Promise<void> {
   // Deno would read a module that is named outright, whether or not it is imported.
   const main = id + hook.replace('"./cli.ts"', 'import.meta.resolve("./cli.js")');
   const cli = `${id}const PLUGIN_SOURCES = ${JSON.stringify(plugins)};\n${commands}`;
-  await Deno.writeTextFile(output, deferUnused(main, rehearseTurn(main)));
-  await Deno.writeTextFile(`${dirname(output)}/cli.js`, deferUnused(cli, rehearseLoading(cli)));
+  await Deno.writeTextFile(output, deferUnused(main, await rehearseTurn(main)));
+  await Deno.writeTextFile(
+    `${dirname(output)}/cli.js`,
+    deferUnused(cli, await rehearseLoading(cli)),
+  );
 }
 
 /**

@@ -10,14 +10,12 @@ import { openAccount, saveAccount } from "../state/accounts.ts";
 import { loadBudgets, saveBudgets } from "../state/budgets.ts";
 import { type Account, peerShares, placeOf, type Session } from "../state/records.ts";
 import { wasWarned } from "../state/warnings.ts";
-import { catchUp, follow, followWorker } from "../transcripts/catch_up.ts";
+import { type CatchUp, catchUp, follow, followWorker } from "../transcripts/catch_up.ts";
 
 const UNCOUNTED = "This session writes no transcript, so its token budget cannot be counted and " +
   "does not hold. Run it with session persistence on.";
 /** A new session's first rows can reach the disk after its first hooks. */
 const FIRST_ROW_WAIT_MS = 300;
-/** A late row comes from a recent worker, and a stop must not slow down as workers add up. */
-const SWEPT_AT_STOP = 100;
 
 /** A session's budgets, counted up to now. `account` is there only if the executable decides. */
 export interface Meter {
@@ -71,7 +69,7 @@ export function openMeter(request: MeterRequest): Meter {
   account.inProcess = undefined;
   const awaitsFirstRow = has(call, "stop", "step") && agentOf(account.ledger, LEAD).requests === 0;
   if (awaitsFirstRow && lacksTranscript(call)) meter.problems.push(UNCOUNTED);
-  const sweep = has(call, "session-end") ? Infinity : has(call, "stop") ? SWEPT_AT_STOP : 0;
+  const sweep = has(call, "session-end") ? "all" : has(call, "stop") ? "unconfirmed" : undefined;
   count(account, request, budgets, sweep);
   return {
     ...meter,
@@ -88,7 +86,12 @@ function has({ events }: Call, ...kinds: Event["kind"][]): boolean {
   return events.some(({ kind }) => kinds.includes(kind));
 }
 
-function count(account: Account, request: MeterRequest, budgets: Budget[], sweep: number): void {
+function count(
+  account: Account,
+  request: MeterRequest,
+  budgets: Budget[],
+  sweep: CatchUp["sweep"],
+): void {
   const { call, host: { transcripts: format }, config, now } = request;
   if (call.transcript) follow(account, call.transcript, format);
   if (call.worker) followWorker(account, call.worker);
@@ -99,7 +102,7 @@ function count(account: Account, request: MeterRequest, budgets: Budget[], sweep
 /** Counts the session so far, and leaves its account to an in-process adapter. */
 function handOver(request: MeterRequest, budgets: Budget[]): void {
   const account = openAccount(request.session.account, request.session);
-  count(account, request, budgets, Infinity);
+  count(account, request, budgets, "all");
   saveAccount({ ...account, inProcess: true });
 }
 

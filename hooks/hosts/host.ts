@@ -46,7 +46,7 @@ export interface Shape {
 export interface TranscriptFormat {
   /** Matches the beginning of this host's files and no other's. Claude Code's have none. */
   signature?: RegExp;
-  /** One of these is in every row that `request` can use. Longer ones are found faster. */
+  /** One of these, of 7 characters or more, is in every row that `request` can use. */
   markers: string[];
   /** In a row that has them all, these alone decide the `id` and `usage` that `request` gives. */
   essentials?: Shape;

@@ -46,7 +46,7 @@ export function bringUpToDate(account: Account, session: Session): void {
   const settings = loadConfig(session.project, session.runBudget ?? "").config.budget;
   const budgets = countingBudgets(loadBudgets().stored, placeOf(session), settings, now);
   const format = HOSTS[account.host].transcripts;
-  catchUp(account, { format, budgets, weights: settings.weights, now, sweep: Infinity });
+  catchUp(account, { format, budgets, weights: settings.weights, now, sweep: "all" });
   saveAccount(account);
 }
 

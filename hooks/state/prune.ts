@@ -2,15 +2,22 @@ import { CONFIGURED } from "../../lib/budget/budget.ts";
 import { liveSentinels } from "../../lib/sentinels/sentinel.ts";
 import { listFolder, unlessMissing } from "../files.ts";
 import { loadBudgets, saveBudgets } from "./budgets.ts";
-import { keyOf } from "./records.ts";
+import { keyOf, PROCESS } from "./records.ts";
 import { listSessions } from "./sessions.ts";
-import { statePath, SUBFOLDERS, writing } from "./store.ts";
+import { readRecord, statePath, SUBFOLDERS, writing } from "./store.ts";
 
 const DAY_MS = 24 * 3_600_000;
 const KEEP_MS = 30 * DAY_MS;
 
 function ageOf(relative: string, now: number): number {
   return now - (unlessMissing(() => Deno.statSync(statePath(relative)).mtime)?.getTime() ?? 0);
+}
+
+/** The key of the session or account that a file serves. */
+function ownerOf(folder: string, name: string): string {
+  const key = name.replace(/\.(json|counted)$/, "");
+  const process = folder === "processes" ? readRecord(PROCESS, key) : undefined;
+  return typeof process === "object" ? keyOf(process.session) : key;
 }
 
 /** Once a day, removes what has been idle for 30 days and no live budget or sentinel needs. */
@@ -35,8 +42,7 @@ export function prune(now: number): void {
 
   for (const folder of SUBFOLDERS) {
     for (const { name } of listFolder(statePath(folder))) {
-      const isNeeded = needed.has(name.replace(/\.(json|counted)$/, ""));
-      if (!isNeeded && ageOf(`${folder}/${name}`, now) >= KEEP_MS) {
+      if (ageOf(`${folder}/${name}`, now) >= KEEP_MS && !needed.has(ownerOf(folder, name))) {
         Deno.removeSync(statePath(`${folder}/${name}`));
       }
     }

@@ -34,12 +34,13 @@ export interface Session {
   sentinels: Sentinels;
 }
 
-/** How far one transcript has been read. A `settled` one is not expected to grow. */
+/** How far one transcript has been read. */
 export interface Cursor {
   name: string;
   agent: string;
   offset: number;
-  settled?: boolean;
+  /** It is not expected to grow; `confirmed` once a later look has found that it did not. */
+  settled?: boolean | "confirmed";
   /** What the transcript's format remembers of the rows up to `offset`. */
   notes?: Fields;
 }

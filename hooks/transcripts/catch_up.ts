@@ -1,4 +1,4 @@
-import { isActive } from "../../lib/budget/activity.ts";
+import { isActive, isLagging } from "../../lib/budget/activity.ts";
 import type { Budget } from "../../lib/budget/budget.ts";
 import { type Agent, agentsById, recordSpend, type Spend } from "../../lib/budget/ledger.ts";
 import type { Usage } from "../../lib/budget/usage.ts";
@@ -16,14 +16,16 @@ import { linesWith } from "./sieve.ts";
 const SETTLES_MS = 1000;
 /** The same for a worker that we never heard start or stop. */
 const STRANGER_SETTLES_MS = 60_000;
+/** With no more files than this in a folder, looking at them all costs next to nothing. */
+const FEW_FILES = 100;
 
 export interface CatchUp {
   format: TranscriptFormat;
   budgets: Budget[];
   weights: Usage;
   now: number;
-  /** How many of each folder's newest files to look at even if their workers have finished. */
-  sweep: number;
+  /** Look at finished workers' files too: all, or those not yet seen to have stayed as they were. */
+  sweep?: "all" | "unconfirmed";
   /** Agents that have just shown life, though the ledger does not say so yet. */
   heard?: string[];
 }
@@ -52,7 +54,8 @@ export function catchUp(account: Account, options: CatchUp): void {
 
   function readOn(path: string, cursor: Cursor, agent: Agent | undefined): void {
     const { size, mtime } = Deno.statSync(path);
-    if (size !== cursor.offset) {
+    const hasGrown = size !== cursor.offset;
+    if (hasGrown) {
       const goesOn = cursor.offset > 0 && endsLineAt(path, cursor.offset);
       const { offset, notes = {} } = goesOn ? cursor : { offset: 0, notes: {} };
       const scan = scanRequests(path, { offset, notes }, reader, counted, (request, isNew) => {
@@ -66,8 +69,10 @@ export function catchUp(account: Account, options: CatchUp): void {
     }
     const quietFor = now - (mtime?.getTime() ?? now);
     const settles = agent?.type === undefined ? STRANGER_SETTLES_MS : SETTLES_MS;
-    cursor.settled = cursor.agent !== LEAD && !(agent && isActive(agent, now)) &&
+    const isSettled = cursor.agent !== LEAD && !(agent && isActive(agent, now)) &&
       quietFor > settles;
+    const isConfirmed = cursor.settled && !hasGrown && !(agent && isLagging(agent, now));
+    cursor.settled = isSettled && (isConfirmed ? "confirmed" : true);
   }
 
   // Listing a folder can add its subfolders, which this loop then reaches.
@@ -77,13 +82,14 @@ export function catchUp(account: Account, options: CatchUp): void {
       list(account, source, format);
       source.listed = now - changedAt > SETTLES_MS ? changedAt : 0;
     }
-    source.files.forEach((cursor, index, { length }) => {
+    const sweepsAll = sweep === "all" || (sweep && source.files.length <= FEW_FILES);
+    for (const cursor of source.files) {
       const agent = agents.get(cursor.agent);
-      const isDone = cursor.settled && agent?.activeAt === undefined &&
-        !heard.includes(cursor.agent);
-      if (isDone && index < length - sweep) return;
+      const isSwept = sweepsAll || (sweep && cursor.settled !== "confirmed");
+      const isAlive = agent?.activeAt !== undefined || heard.includes(cursor.agent);
+      if (cursor.settled && !isSwept && !isAlive) continue;
       unlessMissing(() => readOn(`${source.folder}/${cursor.name}`, cursor, agent));
-    });
+    }
   }
   account.counted = counted.save();
   if (spends.length > 0) account.ledger = recordSpend(account.ledger, spends, budgets, weights);

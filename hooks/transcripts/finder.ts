@@ -31,10 +31,10 @@ export function isAt(bytes: Uint8Array, at: number, wanted: Uint8Array): boolean
  */
 export function finderOf(markers: string[]): Finder {
   const stride = Math.min(...markers.map(({ length }) => length - 3)) >> 2;
+  if (stride < 1) throw new RangeError(`One of the markers ${markers.join(" ")} is too short`);
   const slots = new Uint8Array(1 << SLOT_BITS);
   const suspects: { marker: Uint8Array; shift: number }[][] = [[]];
   for (const text of markers) {
-    if (stride < 1) throw new RangeError(`One of the markers ${markers.join(" ")} is too short`);
     const marker = new TextEncoder().encode(text);
     for (let shift = 0; shift < 4 * stride; shift++) {
       const slot = slotOf(new DataView(marker.buffer).getInt32(shift, true));

@@ -1,5 +1,5 @@
-// Steps over JSON in bytes, four at a time where it can. It checks only that quotes and brackets
-// pair up within the line, which is what a torn row breaks.
+// Steps over JSON in bytes, four at a time where it can. It checks only what a torn row breaks:
+// that strings end where they may, and that the line closes as many brackets as it opens.
 
 import { NEWLINE } from "./sieve.ts";
 

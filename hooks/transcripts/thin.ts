@@ -18,6 +18,8 @@ import {
 } from "./skim.ts";
 
 const RETURN = 13;
+/** Ends a line that was not thinned. It may be damaged, and each of those is to be reported. */
+const KEPT_WHOLE = " ";
 
 interface Field {
   /** As it stands in a row, from its opening quote to the colon. */
@@ -99,7 +101,8 @@ export function thinLinesWith(markers: string[], shape: Shape): Sieve {
   return (bytes) => {
     // Skimming counts on a line end to stop it.
     if (bytes.at(-1) !== NEWLINE) return plain(bytes);
-    if (output.bytes.length < bytes.length + 4) output = outputOf(bytes.buffer.byteLength + 4);
+    // Each line gains at most a byte, and has more than two.
+    if (output.bytes.length < 1.5 * bytes.length) output = outputOf(2 * bytes.buffer.byteLength);
     const lines = { bytes, words: new DataView(bytes.buffer) };
     output.size = 0;
     for (let end = 0, found; (found = find(bytes, end)) >= 0;) {
@@ -110,10 +113,13 @@ export function thinLinesWith(markers: string[], shape: Shape): Sieve {
         end = bytes.indexOf(NEWLINE, found);
         output.bytes.set(bytes.subarray(start, end), size);
         output.size = size + end - start;
+        output.bytes[output.size++] = KEPT_WHOLE.charCodeAt(0);
       }
       output.bytes[output.size++] = NEWLINE;
     }
     return everyLine(output.bytes.subarray(0, output.size))
-      .filter((line, index, all) => index === 0 || line !== all[index - 1]);
+      .filter((line, index, all) =>
+        index === 0 || line !== all[index - 1] || line.endsWith(KEPT_WHOLE)
+      );
   };
 }

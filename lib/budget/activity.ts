@@ -17,11 +17,12 @@ export function ended(uncounted: number | undefined, now: number): Partial<Agent
   return uncounted ? { ...AT_REST, inFlight: uncounted, endedAt: now } : AT_REST;
 }
 
-/** Workers that have ended, and whose last requests are paid for but not counted yet. */
-export function laggingWorkers({ agents }: Ledger, now: number): Agent[] {
-  return agents.filter(({ id, inFlight, activeAt, endedAt = -Infinity }) =>
-    inFlight && id !== LEAD && activeAt === undefined && now - endedAt < MOST_LAG.ms
-  );
+/** Tells a worker that has ended, and whose last requests are paid for but not counted yet. */
+export function isLagging(
+  { id, inFlight, activeAt, endedAt = -Infinity }: Agent,
+  now: number,
+): boolean {
+  return Boolean(inFlight) && id !== LEAD && activeAt === undefined && now - endedAt < MOST_LAG.ms;
 }
 
 export function isActive(agent: Agent, now: number): boolean {

@@ -1,5 +1,5 @@
 import { LEAD } from "../event.ts";
-import { awaitedWorkers, isActive, laggingWorkers, runningWorkers } from "./activity.ts";
+import { awaitedWorkers, isActive, isLagging, runningWorkers } from "./activity.ts";
 import { type Agent, agentOf, type Ledger, newAgent } from "./ledger.ts";
 
 /** How many of the latest workers stand for one that has not shown its size yet. */
@@ -45,6 +45,7 @@ export function reserveOf(ledger: Ledger, now: number): number {
   for (const worker of workers) {
     reserve += forecast(worker, (worker.inFlight ?? 0) + (worker.told ? 0 : 1));
   }
-  for (const worker of laggingWorkers(ledger, now)) reserve += forecast(worker, worker.inFlight!);
+  const lagging = ledger.agents.filter((agent) => isLagging(agent, now));
+  for (const worker of lagging) reserve += forecast(worker, worker.inFlight!);
   return reserve + awaited * forecast(newAgent(""), 2);
 }

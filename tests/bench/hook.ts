@@ -25,7 +25,7 @@ Deno.symlinkSync(await pinnedPackage("cc-hooks-ts@2.1.251"), `${world.project}/n
 
 /** A session that has read this much, with this many finished workers. */
 async function sessionOf(megabytes: number, workers: number) {
-  const session = claudeSession(world, `session-${workers}`);
+  const session = claudeSession(world, crypto.randomUUID());
   session.append(history(megabytes));
   for (let worker = 0; worker < workers; worker++) {
     const id = crypto.randomUUID().slice(-17);
@@ -37,11 +37,7 @@ async function sessionOf(megabytes: number, workers: number) {
   await session.step();
   return session;
 }
-const [fresh, usual, large] = [
-  await sessionOf(0, 0),
-  await sessionOf(10, 100),
-  await sessionOf(100, 1000),
-];
+const [usual, large] = [await sessionOf(10, 100), await sessionOf(100, 1000)];
 
 // Compiled only now: a program that has lain idle starts up to 3 ms later than a new one.
 const [empty, executable] = [`${world.root}/empty`, `${world.root}/executable`];
@@ -53,33 +49,41 @@ const output = (lines: number) => ({
   tool_use_id: "toolu_01",
   tool_response: "a line of a log\n".repeat(lines),
 });
-const call = (session, event: string, fields = {}) => () => {
-  session.append(exchange());
+/** Makes the input of a call: a new exchange in the caller's transcript, and the payload. */
+const call = (event: string, fields = {}) => (session) => () => {
+  session.append(exchange(), fields.agent_id);
   return session.payload(event, { stop_hook_active: false, ...fields });
 };
+// The build rehearses only the first three.
 const CALLS = {
-  "a step": (session) => call(session, "PostToolBatch"),
-  "a prompt": (session) => call(session, "UserPromptSubmit"),
-  "a stop": (session) => call(session, "Stop"),
-  "a 2 KB result": (session) => call(session, "PostToolUse", output(125)),
-  "a 20 KB result": (session) => call(session, "PostToolUse", output(1250)),
-  "a 480 KB result, cut": (session) => call(session, "PostToolUse", output(30_000)),
+  "a step": call("PostToolBatch"),
+  "a prompt": call("UserPromptSubmit"),
+  "a stop": call("Stop"),
+  "a worker's step": call("PostToolBatch", { agent_id: "w", agent_type: "Explore" }),
+  "a worker's stop": call("SubagentStop", { agent_id: "w", agent_type: "Explore" }),
+  "a dispatch": call("PreToolUse", { tool_name: "Agent" }),
+  "a 2 KB result": call("PostToolUse", output(125)),
+  "a 20 KB result": call("PostToolUse", output(1250)),
+  "a 480 KB result, cut": call("PostToolUse", output(30_000)),
 };
 
 // Deno caches the bundle's compiled code at one call in eight.
-inTurns(ROUNDS, { warm: processTimer(world, [...RUN_BUNDLE, ...HOOK], CALLS["a step"](fresh)) });
+const warmUp = CALLS["a step"](await sessionOf(0, 0));
+inTurns(ROUNDS, { warmUp: processTimer(world, [...RUN_BUNDLE, ...HOOK], warmUp) });
 
 const rows = {};
 for (const [name, input] of Object.entries(CALLS)) {
+  const fresh = await sessionOf(0, 0);
   const timer = (command, session = fresh) => processTimer(world, command, input(session));
+  const stop = () => fresh.payload("Stop", { stop_hook_active: false });
   const ms = inTurns(ROUNDS, {
-    empty: timer([empty]),
+    empty: processTimer(world, [empty]),
     fresh: timer([executable, ...HOOK]),
     usual: timer([executable, ...HOOK], usual),
     large: timer([executable, ...HOOK], large),
     bundle: timer([...RUN_BUNDLE, ...HOOK]),
-    node: timer([locate("node"), "-e", "0"]),
-    peer: processTimer(world, [locate("node"), peer], CALLS["a stop"](fresh)),
+    node: processTimer(world, [locate("node"), "-e", "0"]),
+    peer: processTimer(world, [locate("node"), peer], stop),
   });
   rows[name] = {
     "executable ÷ empty": ratio(ms.fresh, ms.empty),
@@ -92,6 +96,7 @@ for (const [name, input] of Object.entries(CALLS)) {
 }
 console.table(rows);
 
+const fresh = await sessionOf(0, 0);
 const COMMANDS = {
   "budget status --line": ["budget", "status", "--line"],
   "sentinel set": ["sentinel", "set", "notes", "--remind", "Write."],

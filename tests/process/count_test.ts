@@ -81,29 +81,47 @@ Deno.test("a worker that stops four times is recorded once, with its type and mo
 });
 
 for (
-  const [name, [worker, event, fields]] of Object.entries({
-    "a recent one at the lead's stop": ["last", "Stop"],
-    "an old one at its own stop": ["first", "SubagentStop", { agent_id: "first" }],
-    "an old one when the session ends": ["first", "SessionEnd"],
+  const [name, [others, stopsBefore, event, fields]] of Object.entries({
+    "among few workers, at any stop": [5, 2, "Stop"],
+    "among many, at the next stop": [120, 0, "Stop"],
+    "among many, at its own stop": [120, 2, "SubagentStop", { agent_id: "late" }],
+    "among many, when the session ends": [120, 2, "SessionEnd"],
   })
 ) {
-  Deno.test(`of many finished workers, a late row counts: ${name}`, async () => {
+  Deno.test(`a finished worker's late row counts ${name}`, async () => {
     using world = createWorld({ env });
     const session = claudeSession(world);
-    const middle = Array.from({ length: 120 }, (_, index) => `w${index}`);
-    for (const workers of [["first"], middle, ["last"]]) {
+    for (const workers of [["late"], Array.from({ length: others }, (_, index) => `w${index}`)]) {
       for (const id of workers) {
         session.append(row(id, 1), id);
         Deno.utimeSync(session.fileOf(id), 1, 1);
       }
       await session.step();
     }
-    session.append(row("late", 1000), worker);
+    for (let stop = 0; stop < stopsBefore; stop++) await session.hook("Stop");
+    session.append(row("last", 1000), "late");
     await session.hook(event, fields);
     Deno.removeSync(`${world.home}/.claude`, { recursive: true });
-    assertEquals((await session.status()).spent, 1122);
+    assertEquals((await session.status()).spent, 1001 + others);
   });
 }
+
+Deno.test("among many workers, one whose last request has yet to show is awaited at every stop", async () => {
+  using world = createWorld({ env });
+  const session = claudeSession(world);
+  for (const id of ["late", ...Array(120).keys()].map(String)) {
+    session.append(id === "late" ? "" : row(id, 1), id);
+    Deno.utimeSync(session.fileOf(id), 1, 1);
+  }
+  for (const event of ["SubagentStart", "SubagentStop"]) {
+    await session.hook(event, { agent_id: "late", agent_type: "Explore" });
+  }
+  for (let stop = 0; stop < 3; stop++) await session.hook("Stop");
+  session.append(row("last", 1000), "late");
+  await session.hook("Stop");
+  Deno.removeSync(`${world.home}/.claude`, { recursive: true });
+  assertEquals((await session.status()).spent, 1120);
+});
 
 Deno.test("a stop for an unknown agent with no transcript is no error", async () => {
   using world = createWorld({ env });

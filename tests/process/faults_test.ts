@@ -209,6 +209,19 @@ Deno.test("old state is pruned, but not a live budget or sentinel", async () => 
   }
 });
 
+Deno.test("a host that has run for over 30 days still carries its spend across /clear", async () => {
+  using world = createWorld({ env: { HOOKKIT_BUDGET: "1m" } });
+  const [before, after] = ["before", "after"].map((id) =>
+    claudeSession(world, id, { CLAUDE_PID: "7" })
+  );
+  before.append(row("a", 500));
+  await before.step();
+  for (const path of filesBelow(`${world.state}/processes`)) Deno.utimeSync(path, 0, 0);
+  await claudeSession(world, "another", { CLAUDE_PID: "8" }).hook("SessionStart");
+  await after.hook("SessionStart", { source: "clear" });
+  assertEquals((await after.status()).spent, 500);
+});
+
 for (
   const [name, stdin, cause] of [
     ["a payload over 256 MB", () => new Uint8Array(300 << 20).fill(32), /larger than 256 MB/],

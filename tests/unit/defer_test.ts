@@ -1,6 +1,6 @@
-import { assert, assertEquals } from "@std/assert";
+import { assert, assertEquals, assertRejects } from "@std/assert";
 import { deferUnused } from "../../tools/defer.ts";
-import { rehearseLoading } from "../../tools/rehearse.ts";
+import { rehearseLoading, rehearseTurn } from "../../tools/rehearse.ts";
 
 /** Each module exports `f`, which loading it does not call, and `f(2)` gives 4. */
 const MODULES = {
@@ -22,15 +22,22 @@ const MODULES = {
 for (const [name, code] of Object.entries(MODULES)) {
   Deno.test(`deferring keeps the meaning of ${name}`, async () => {
     const source = `"use strict";${code}`;
-    const deferred = deferUnused(source, rehearseLoading(source));
+    const deferred = deferUnused(source, await rehearseLoading(source));
     assert(deferred.includes("later(1)"), deferred);
     const { f } = await import(`data:text/javascript,${encodeURIComponent(deferred)}`);
     assertEquals(await f(2), 4);
   });
 }
 
-Deno.test("a function that the rehearsal called is not deferred", () => {
+Deno.test("a function that the rehearsal called is not deferred", async () => {
   const source = '"use strict";function f(){return 1}function g(){return 2}f();';
-  const code = deferUnused(source, rehearseLoading(source)).split("\n").at(-1);
+  const code = deferUnused(source, await rehearseLoading(source)).split("\n").at(-1);
   assertEquals(code, '"use strict";function f(){return 1}f();');
+});
+
+Deno.test("a rehearsal sees none of the builder's variables, and fails on a logged fault", async () => {
+  const source = `await new Response(Deno.stdin.readable).text();
+    Deno.mkdirSync("hookkit", { recursive: true });
+    Deno.writeTextFileSync("hookkit/faults.jsonl", "std is " + Deno.env.get("HOOKKIT_STD"));`;
+  await assertRejects(() => rehearseTurn(source), Error, "std is undefined");
 });

@@ -1,4 +1,4 @@
-import { assert, assertEquals } from "@std/assert";
+import { assert, assertEquals, assertThrows } from "@std/assert";
 import { HOSTS } from "../../hooks/hosts/mod.ts";
 import { finderOf } from "../../hooks/transcripts/finder.ts";
 import { linesWith } from "../../hooks/transcripts/sieve.ts";
@@ -61,7 +61,7 @@ for (
 ) {
   Deno.test(`thinning: ${name}`, () => {
     const lines = thinLinesWith(claude.markers, claude.essentials)(bytesOf(`${line}\n`, 1));
-    assertEquals(lines, [expected === WHOLE ? line : expected, ""]);
+    assertEquals(lines, [expected === WHOLE ? `${line} ` : expected, ""]);
   });
 }
 
@@ -71,9 +71,21 @@ Deno.test("thinning: a row torn anywhere stays whole, also with the next one run
   for (let at = 1; at < row.length; at++) {
     for (const line of [row.slice(0, at), row.slice(0, at) + row]) {
       const kept = thin(bytesOf(`${line}\n`, 1)).filter(Boolean);
-      assertEquals(kept, line.includes('"input_tokens":') ? [line] : []);
+      assertEquals(kept, line.includes('"input_tokens":') ? [`${line} `] : []);
     }
   }
+});
+
+Deno.test("thinning: the same torn row twice is kept twice", () => {
+  const torn = bytesOf(`${THIN.slice(0, -1)}\n`.repeat(2));
+  assertEquals(thinLinesWith(claude.markers, claude.essentials)(torn).filter(Boolean).length, 2);
+});
+
+Deno.test("every host's markers are long enough to be searched for in bytes", () => {
+  for (const { markers } of Object.values(HOSTS).map((host) => host.transcripts)) {
+    for (const marker of markers) assert(finderOf(markers)(bytesOf(marker), 0) >= 0, marker);
+  }
+  assertThrows(() => finderOf(['"id":']), RangeError, "too short");
 });
 
 const SAMPLES = {

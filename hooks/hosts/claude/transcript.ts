@@ -32,7 +32,7 @@ function compaction(row: Fields, at: number | undefined): RecordedRequest {
 
 export const transcripts: TranscriptFormat = {
   markers: [
-    // Not needed, but it comes early in a row, which shortens the way back to the row's start.
+    // This comes early: the row's start is near, and a row torn before its usage is noticed.
     '"role":"assistant"',
     '"input_tokens":',
     '_input_tokens":',
