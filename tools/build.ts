@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { hashText } from "../lib/hash.ts";
-import { condaProgram } from "./cache.ts";
 import { deferUnused } from "./defer.ts";
 import { deno } from "./deno.ts";
+import { compileWithFallback, FALLBACK_DENO, IMPORT_COMMANDS } from "./fallback.ts";
 import { rehearseLoading, rehearseTurn } from "./rehearse.ts";
 import { ROOT, run, runTask } from "./shell.ts";
 
@@ -24,9 +24,6 @@ const PERMISSIONS = [
  * caches, and a process ends before V8's baseline compiler can pay for its start.
  */
 const V8_FLAGS = "--v8-flags=--no-lazy,--no-sparkplug";
-/** The fallback has no cache, and compiles at every run: these make that cheaper. */
-const FALLBACK_V8_FLAGS =
-  `${V8_FLAGS},--no-ignition-reo,--no-regexp-peephole-optimization,--regexp-tier-up-ticks=50`;
 
 /** Runs the bundle on the running Deno as that Deno would compile it. */
 export const RUN_BUNDLE = [
@@ -37,9 +34,6 @@ export const RUN_BUNDLE = [
   V8_FLAGS,
   BUNDLE,
 ];
-
-/** The newest Deno on conda-forge that can be the runtime of what it compiles. */
-const FALLBACK_DENO = "1.41.0";
 
 /**
  * Bundles to one ES module. Unminified, it would name this machine's paths. `process` is shadowed,
@@ -68,8 +62,7 @@ export async function bundleProgram(output: string): Promise<void> {
     bundle("hooks/cli.ts"),
   ]);
   const id = `const BUILD_ID = ${hashText(hook)};\n`;
-  // Deno would read a module that is named outright, whether or not it is imported.
-  const main = id + hook.replace('"./cli.ts"', 'import.meta.resolve("./cli.js")');
+  const main = id + hook.replace('import("./cli.ts")', IMPORT_COMMANDS);
   const cli = `${id}const PLUGIN_SOURCES = ${JSON.stringify(plugins)};\n${commands}`;
   await Deno.writeTextFile(output, deferUnused(main, await rehearseTurn(main)));
   await Deno.writeTextFile(
@@ -84,19 +77,18 @@ export async function bundleProgram(output: string): Promise<void> {
  */
 export async function compile(script: string, output: string, target?: string): Promise<void> {
   const cli = `${dirname(script)}/cli.js`;
-  const files = [...existsSync(cli) ? ["--include", cli] : [], "--output", output, script];
-  const flags = ["--no-config", "--no-check", ...PERMISSIONS, ...files];
+  const commands = existsSync(cli) ? cli : undefined;
+  const flags = ["--no-config", "--no-check", ...PERMISSIONS];
+  const files = [...commands ? ["--include", commands] : [], "--output", output, script];
   const system = target ?? Deno.build.target;
   try {
-    await run([Deno.execPath(), "compile", "--target", system, V8_FLAGS, ...flags]);
+    await run([Deno.execPath(), "compile", "--target", system, V8_FLAGS, ...flags, ...files]);
   } catch (error) {
     if (!/denort-.*\.zip/.test(String(error))) throw error;
     const reason = `Deno's runtime for ${system} cannot be downloaded`;
     if (target) throw new Error(`${reason}. ${(error as Error).message}`);
     console.error(`${reason}: compiling with Deno ${FALLBACK_DENO} from conda-forge.`);
-    const old = await condaProgram("deno", FALLBACK_DENO);
-    const env = { DENORT_BIN: old, DENO_NO_UPDATE_CHECK: "1" };
-    await run([old, "compile", "--unstable-fs", FALLBACK_V8_FLAGS, ...flags], { env });
+    await compileWithFallback({ script, commands, flags, v8Flags: V8_FLAGS }, output);
   }
   await Deno.chmod(output, 0o755);
 }

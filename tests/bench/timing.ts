@@ -12,20 +12,24 @@ export function median(values: number[]): number {
 }
 
 /**
- * Runs the timers in turns, so that a busy machine slows them alike, and gives each one's median.
- * The order is shuffled, since a process pays for what the one before it wrote.
+ * Runs the timers in turns, and gives each one's median share of a round, in a median round's
+ * milliseconds: a busy machine slows a whole round alike. The order is shuffled, since a process
+ * pays for what the one before it wrote.
  */
 export function inTurns(rounds: number, timers: Record<string, () => number>) {
   const { between } = seeded(1);
   const names = Object.keys(timers);
-  const times = Object.fromEntries(names.map((name) => [name, []]));
-  for (let round = 0; round < rounds; round++) {
+  const rows = Array.from({ length: rounds }, () => {
+    const times = {};
     for (const left = [...names]; left.length > 0;) {
       const [name] = left.splice(between(0, left.length - 1), 1);
-      times[name].push(timers[name]());
+      times[name] = timers[name]();
     }
-  }
-  return Object.fromEntries(names.map((name) => [name, median(times[name])]));
+    return { times, total: names.reduce((sum, name) => sum + times[name], 0) };
+  });
+  const usual = median(rows.map(({ total }) => total));
+  const msOf = (name) => usual * median(rows.map(({ times, total }) => times[name] / total));
+  return Object.fromEntries(names.map((name) => [name, msOf(name)]));
 }
 
 /** A timer for a whole process in a world. `before` runs untimed, and gives the input if any. */

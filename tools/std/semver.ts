@@ -9,11 +9,11 @@ export interface SemVer {
   build?: string[];
 }
 
+const VERSION =
+  /^v?(\d+)\.(\d+)\.(\d+)(?:-([\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*))?(?:\+([\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*))?$/;
+
 export function tryParse(text: string): SemVer | undefined {
-  const ids = "([\\da-z-]+(?:\\.[\\da-z-]+)*)";
-  const match = new RegExp(`^v?(\\d+)\\.(\\d+)\\.(\\d+)(?:-${ids})?(?:\\+${ids})?$`, "i").exec(
-    text.trim(),
-  );
+  const match = VERSION.exec(text.trim());
   if (match === null) return undefined;
   const [major, minor, patch] = match.slice(1, 4).map(Number);
   const [prerelease, build] = match.slice(4).map((part) => part?.split(".") ?? []);
@@ -32,5 +32,6 @@ export function format({ major, minor, patch, prerelease = [], build = [] }: Sem
 }
 
 export function greaterOrEqual(left: SemVer, right: SemVer): boolean {
-  return compareVersions(format(left), format(right)) >= 0;
+  const ahead = left.major - right.major || left.minor - right.minor || left.patch - right.patch;
+  return (ahead || compareVersions(format(left), format(right))) >= 0;
 }
