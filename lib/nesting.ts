@@ -12,11 +12,12 @@ function endOfString(json: string, from: number): number {
 
 /** Throws for JSON, with or without comments, that nests too deep, before a parser spends on it. */
 export function refuseDeepNesting(json: string): void {
+  // Most texts have too few brackets to nest that deep, which is quicker to see.
   const opened = json.split("{", MOST_DEPTH).length + json.split("[", MOST_DEPTH).length;
-  if (opened > MOST_DEPTH) measure(json);
+  if (opened > MOST_DEPTH) checkDepth(json);
 }
 
-function measure(json: string): void {
+function checkDepth(json: string): void {
   const token = /["[\]{}]|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
   let depth = 0;
   for (let match = token.exec(json); match !== null; match = token.exec(json)) {
