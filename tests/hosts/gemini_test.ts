@@ -105,6 +105,9 @@ Deno.test("Gemini CLI on a terminal: the lead goes on, and a budget outlives /cl
     () => [...Deno.readDirSync(`${play.world.state}/sessions`)].length === 2,
     terminal.screen,
   );
+  // It also drops a prompt that comes before it has redrawn the screen.
+  const sinceBanner = async () => (await terminal.screen()).split("Gemini CLI v").at(-1);
+  await until(async () => !(await sinceBanner()).includes("Carried on."), terminal.screen);
   await terminal.type("Again.");
   await terminal.waitFor("Ended.");
   assertStringIncludes(play.readBy(), "Nothing was started.");
