@@ -26,6 +26,11 @@ export function readStart(path: string, bytes: number): string {
   }
 }
 
+/** When a file or folder last changed, in epoch milliseconds, if it is there. */
+export function lastChangeOf(path: string): number | undefined {
+  return unlessMissing(() => Deno.statSync(path))?.mtime?.getTime();
+}
+
 /** The entries of a folder; none when it is not there. */
 export function listFolder(path: string): Deno.DirEntry[] {
   return unlessMissing(() => [...Deno.readDirSync(path)]) ?? [];

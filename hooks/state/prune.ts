@@ -1,6 +1,6 @@
 import { CONFIGURED } from "../../lib/budget/budget.ts";
 import { liveSentinels } from "../../lib/sentinels/sentinel.ts";
-import { listFolder, unlessMissing } from "../files.ts";
+import { lastChangeOf, listFolder } from "../files.ts";
 import { loadBudgets, saveBudgets } from "./budgets.ts";
 import { keyOf, PROCESS } from "./records.ts";
 import { listSessions } from "./sessions.ts";
@@ -10,7 +10,7 @@ const DAY_MS = 24 * 3_600_000;
 const KEEP_MS = 30 * DAY_MS;
 
 function ageOf(relative: string, now: number): number {
-  return now - (unlessMissing(() => Deno.statSync(statePath(relative)).mtime)?.getTime() ?? 0);
+  return now - (lastChangeOf(statePath(relative)) ?? 0);
 }
 
 /** The key of the session or account that a file serves. */

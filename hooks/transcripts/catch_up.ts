@@ -3,7 +3,7 @@ import type { Budget } from "../../lib/budget/budget.ts";
 import { type Agent, agentsById, recordSpend, type Spend } from "../../lib/budget/ledger.ts";
 import type { Usage } from "../../lib/budget/usage.ts";
 import { LEAD } from "../../lib/event.ts";
-import { listFolder, unlessMissing } from "../files.ts";
+import { lastChangeOf, listFolder, unlessMissing } from "../files.ts";
 import type { TranscriptFormat, WorkerFile } from "../hosts/host.ts";
 import { openCounted } from "../state/counted.ts";
 import { logFault } from "../state/faults.ts";
@@ -105,10 +105,6 @@ function cursorOf(account: Account, path: string, agent: string): Cursor {
 function sourceOf(account: Account, folder: string): Source {
   const known = account.sources.find((source) => source.folder === folder);
   return known ?? account.sources[account.sources.push({ folder, files: [] }) - 1];
-}
-
-function lastChangeOf(folder: string): number | undefined {
-  return unlessMissing(() => Deno.statSync(folder))?.mtime?.getTime();
 }
 
 function list(account: Account, source: Source, format: TranscriptFormat): void {

@@ -2,7 +2,7 @@
 // calls before they run, so the caller is the one that is waiting for this call.
 import { LEAD } from "../../../lib/event.ts";
 import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
-import { listFolder, unlessMissing } from "../../files.ts";
+import { lastChangeOf, listFolder, unlessMissing } from "../../files.ts";
 import { scanRows } from "../../transcripts/scan.ts";
 import { linesWith } from "../../transcripts/sieve.ts";
 import { transcripts, workerOf, workersFolder } from "./transcript.ts";
@@ -26,7 +26,7 @@ export function callerOf(transcript: string, tool: string, input: Fields): Calle
   const folder = workersFolder(transcript);
   const workers = (folder === undefined ? [] : listFolder(folder)).flatMap(({ name }) => {
     const [agent, path] = [workerOf(name), `${folder}/${name}`];
-    const changedAt = unlessMissing(() => Deno.statSync(path))?.mtime?.getTime() ?? 0;
+    const changedAt = lastChangeOf(path) ?? 0;
     return agent !== undefined && changedAt >= lead.since ? [waiting(agent, path)] : [];
   });
   // The host may have filled in arguments, so they only break a tie.
