@@ -1,37 +1,29 @@
 import { type Config, type ConfigFile, mergeConfig } from "../lib/config/config.ts";
 import { parseConfig } from "../lib/config/parse_config.ts";
-import { hashText } from "../lib/hash.ts";
 import { messageOf } from "../lib/json.ts";
 import { parentOf } from "../lib/paths.ts";
 import { parseCount } from "../lib/quantity.ts";
-import { buildId } from "./embedded.ts";
 import { readText, unlessMissing } from "./files.ts";
 import { configFolder, variable } from "./folders.ts";
 
-const MOST_CONFIG_BYTES = 1 << 20;
+const MAX_CONFIG_BYTES = 1 << 20;
 
 /** The settings for a project, and what is wrong with them. What is right still applies. */
 export interface Settings {
   config: Config;
   problems: string[];
-  /** A hash of all that they were made from. */
-  madeFrom: number;
 }
 
 /** A file's text, or why it cannot be read. */
 type Source = { path: string; text: string } | { path: string; problem: string };
 
-/** Reads the files each time, and parses them unless `earlier` was made from the same. */
 export function loadConfig(
   project: string,
   runBudget: string | undefined = variable("HOOKKIT_BUDGET"),
-  earlier?: Settings,
 ): Settings {
   const user = sourceAt(`${configFolder()}/config.jsonc`);
   const nearest = project === "" ? undefined : nearestSource(project);
-  const madeFrom = hashText(JSON.stringify([buildId(), user, nearest, runBudget]));
-  if (earlier?.madeFrom === madeFrom) return earlier;
-  return { ...settingsOf(user, nearest, runBudget), madeFrom };
+  return settingsOf(user, nearest, runBudget);
 }
 
 function sourceAt(path: string): Source | undefined {
@@ -39,7 +31,7 @@ function sourceAt(path: string): Source | undefined {
     const file = unlessMissing(() => Deno.statSync(path));
     if (file === undefined) return undefined;
     if (!file.isFile) return { path, problem: "it is not a file" };
-    if (file.size > MOST_CONFIG_BYTES) return { path, problem: "it is larger than 1 MB" };
+    if (file.size > MAX_CONFIG_BYTES) return { path, problem: "it is larger than 1 MB" };
     return { path, text: readText(path) ?? "" };
   } catch (error) {
     return { path, problem: messageOf(error) };
@@ -58,7 +50,7 @@ function settingsOf(
   userSource: Source | undefined,
   projectSource: Source | undefined,
   runBudget: string | undefined,
-): Omit<Settings, "madeFrom"> {
+): Settings {
   const problems: string[] = [];
 
   function parse(source: Source | undefined): ConfigFile {

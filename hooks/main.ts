@@ -1,15 +1,60 @@
-import { answerCall } from "./call/answer.ts";
-import { HOST_NAMES } from "./hosts/mod.ts";
+// The entry of the executable, and the crash boundary of every command.
+import manifest from "../deno.json" with { type: "json" };
+import { messageOf } from "../lib/json.ts";
+import { printable } from "../lib/printable.ts";
+import { type Command, UsageError } from "./cli/arguments.ts";
 
-// A hook runs at every step of every agent, so any other command line is a bundle of its own.
-const line = Deno.args.join("\0");
-const host = HOST_NAMES.find((name) => line === `hook\0--host\0${name}`);
+/** A hook runs at every step of every agent, so only the command that is asked for is loaded. */
+const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> = {
+  install: ["Add hookkit to an agent", () => import("./commands/install.ts")],
+  budget: ["Start, show, raise or end a token budget", () => import("./commands/budget.ts")],
+  usage: ["Total the tokens in transcripts", () => import("./commands/usage.ts")],
+  sentinel: ["Set, clear or list reminders", () => import("./commands/sentinel.ts")],
+  truncate: ["Cut long text to size", () => import("./commands/truncate.ts")],
+  recover: ["Revive an overflowed session", () => import("./commands/recover.ts")],
+  doctor: ["Check that it works here", () => import("./commands/doctor.ts")],
+  uninstall: ["Take it out again", () => import("./commands/uninstall.ts")],
+  hook: ["Answer one hook call from an agent", () => import("./commands/hook.ts")],
+};
 
-if (host) {
-  answerCall(() => host);
-  // Exiting is quicker than ending, but only a program that ends has its compiled code cached.
-  if (Date.now() % 8 !== 0) Deno.exit(0);
-} else {
-  const code = await (await import("./cli.ts")).run(Deno.args);
-  if (code !== 0) Deno.exit(code);
+function overview(): string {
+  const rows = Object.entries(COMMANDS).map(([name, [summary]]) =>
+    `  ${name.padEnd(11)}${summary}`
+  );
+  return `hookkit keeps coding agents inside their limits.
+
+Usage: hookkit COMMAND [--help]
+
+${rows.join("\n")}
+
+Example:
+  hookkit install && hookkit budget start 20m`;
 }
+
+function print(text: string): number {
+  console.log(text);
+  return 0;
+}
+
+/** Runs a command line, and gives its exit code. Any error ends here. */
+async function run([name = "--help", ...args]: string[]): Promise<number> {
+  const isHelp = (arg: string): boolean => arg === "--help" || arg === "-h";
+  if (name === "--version") return print(`hookkit ${manifest.version}`);
+  if (name === "help" || isHelp(name)) return print(overview());
+  const known = Object.hasOwn(COMMANDS, name);
+  try {
+    if (!known) throw new UsageError(`unknown command ${JSON.stringify(name)}`);
+    const [, load] = COMMANDS[name];
+    const command = await load();
+    return args.some(isHelp) ? print(command.help) : await command.run(args);
+  } catch (error) {
+    const program = known ? `hookkit ${name}` : "hookkit";
+    console.error(`${program}: ${messageOf(error).split("\n").map(printable).join("\n")}`);
+    if (!(error instanceof UsageError)) return 1;
+    console.error(`See ${program} --help.`);
+    return 2;
+  }
+}
+
+const code = await run(Deno.args);
+if (code !== 0) Deno.exit(code);

@@ -1,7 +1,7 @@
 import type { ReplaceResult, ToolResult } from "./truncate/decide.ts";
 
 /** The `agent` of an event that the main agent raised. Any other value is a worker's id. */
-export const LEAD = "lead";
+export const MAIN = "lead";
 
 /** A tool call that succeeded, in the terms that sentinel rules use. */
 export interface ToolCall {

@@ -1,5 +1,5 @@
 /** `{a,b}` can multiply a pattern without bound. */
-const MOST_ALTERNATIVES = 256;
+const MAX_ALTERNATIVES = 256;
 
 /** The patterns that `{a,b}` stands for. Throws a `RangeError` if there are too many. */
 export function expandBraces(pattern: string): string[] {
@@ -12,8 +12,8 @@ export function expandBraces(pattern: string): string[] {
       const [head, tail] = [next.slice(0, group.index), next.slice(group.index + group[0].length)];
       for (const choice of group[1].split(",")) open.push(head + choice + tail);
     }
-    if (done.length + open.length > MOST_ALTERNATIVES) {
-      throw new RangeError(`a pattern may have at most ${MOST_ALTERNATIVES} alternatives`);
+    if (done.length + open.length > MAX_ALTERNATIVES) {
+      throw new RangeError(`a pattern may have at most ${MAX_ALTERNATIVES} alternatives`);
     }
   }
   return done;

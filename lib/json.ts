@@ -1,14 +1,14 @@
 /** A JSON object whose fields have not been checked. */
-export type Fields = Record<string, unknown>;
+export type JsonObject = Record<string, unknown>;
 
 /** Tells a JSON object from every other value. */
-export function isFields(value: unknown): value is Fields {
+export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** The value if it is an object, else an empty one. */
-export function asFields(value: unknown): Fields {
-  return isFields(value) ? value : {};
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
 }
 
 /** The value if it is an array, else an empty one. */

@@ -1,4 +1,4 @@
-const MOST_DEPTH = 200;
+const MAX_DEPTH = 200;
 
 /** The index just after the quote that closes the string whose text begins at `from`. */
 function endOfString(json: string, from: number): number {
@@ -13,8 +13,8 @@ function endOfString(json: string, from: number): number {
 /** Throws for JSON, with or without comments, that nests too deep, before a parser spends on it. */
 export function refuseDeepNesting(json: string): void {
   // Most texts have too few brackets to nest that deep, which is quicker to see.
-  const opened = json.split("{", MOST_DEPTH).length + json.split("[", MOST_DEPTH).length;
-  if (opened > MOST_DEPTH) checkDepth(json);
+  const opened = json.split("{", MAX_DEPTH).length + json.split("[", MAX_DEPTH).length;
+  if (opened > MAX_DEPTH) checkDepth(json);
 }
 
 function checkDepth(json: string): void {
@@ -24,8 +24,8 @@ function checkDepth(json: string): void {
     const [text] = match;
     if (text === '"') token.lastIndex = endOfString(json, token.lastIndex);
     else if (text === "]" || text === "}") depth--;
-    else if ((text === "[" || text === "{") && ++depth > MOST_DEPTH) {
-      throw new RangeError(`it nests more than ${MOST_DEPTH} levels deep`);
+    else if ((text === "[" || text === "{") && ++depth > MAX_DEPTH) {
+      throw new RangeError(`it nests more than ${MAX_DEPTH} levels deep`);
     }
   }
 }

@@ -1,10 +1,6 @@
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
-import { hashText } from "../lib/hash.ts";
-import { deferUnused } from "./defer.ts";
 import { deno } from "./deno.ts";
-import { compileWithFallback, FALLBACK_DENO, IMPORT_COMMANDS } from "./fallback.ts";
-import { rehearseLoading, rehearseTurn } from "./rehearse.ts";
+import { compileWithFallback, FALLBACK_DENO } from "./fallback.ts";
 import { ROOT, run, runTask } from "./shell.ts";
 
 export const BUNDLE = `${ROOT}/dist/hookkit.js`;
@@ -19,21 +15,8 @@ const PERMISSIONS = [
   "--no-prompt",
 ];
 
-/**
- * For a short run. All that is not deferred is compiled up front, which is also all that Deno
- * caches, and a process ends before V8's baseline compiler can pay for its start.
- */
-const V8_FLAGS = "--v8-flags=--no-lazy,--no-sparkplug";
-
 /** Runs the bundle on the running Deno as that Deno would compile it. */
-export const RUN_BUNDLE = [
-  Deno.execPath(),
-  "run",
-  "--no-config",
-  ...PERMISSIONS,
-  V8_FLAGS,
-  BUNDLE,
-];
+export const RUN_BUNDLE = [Deno.execPath(), "run", "--no-config", ...PERMISSIONS, BUNDLE];
 
 /**
  * Bundles to one ES module. Unminified, it would name this machine's paths. `process` is shadowed,
@@ -54,21 +37,10 @@ async function pluginSources(): Promise<Record<string, string>> {
   return sources;
 }
 
-/** Writes the hook's bundle to `output`, and beside it the one that it loads for other commands. */
+/** Bundles one after another: on a new machine, two at once race to unpack the bundler. */
 export async function bundleProgram(output: string): Promise<void> {
-  const [plugins, hook, commands] = await Promise.all([
-    pluginSources(),
-    bundle("hooks/main.ts", "--external=./cli.ts"),
-    bundle("hooks/cli.ts"),
-  ]);
-  const id = `const BUILD_ID = ${hashText(hook)};\n`;
-  const main = id + hook.replace('import("./cli.ts")', IMPORT_COMMANDS);
-  const cli = `${id}const PLUGIN_SOURCES = ${JSON.stringify(plugins)};\n${commands}`;
-  await Deno.writeTextFile(output, deferUnused(main, await rehearseTurn(main)));
-  await Deno.writeTextFile(
-    `${dirname(output)}/cli.js`,
-    deferUnused(cli, await rehearseLoading(cli)),
-  );
+  const plugins = `const PLUGIN_SOURCES = ${JSON.stringify(await pluginSources())};\n`;
+  await Deno.writeTextFile(output, plugins + await bundle("hooks/main.ts"));
 }
 
 /**
@@ -76,19 +48,16 @@ export async function bundleProgram(output: string): Promise<void> {
  * Deno steps in if the runtime cannot be downloaded.
  */
 export async function compile(script: string, output: string, target?: string): Promise<void> {
-  const cli = `${dirname(script)}/cli.js`;
-  const commands = existsSync(cli) ? cli : undefined;
-  const flags = ["--no-config", "--no-check", ...PERMISSIONS];
-  const files = [...commands ? ["--include", commands] : [], "--output", output, script];
+  const args = ["--no-config", "--no-check", ...PERMISSIONS, "--output", output, script];
   const system = target ?? Deno.build.target;
   try {
-    await run([Deno.execPath(), "compile", "--target", system, V8_FLAGS, ...flags, ...files]);
+    await run([Deno.execPath(), "compile", "--target", system, ...args]);
   } catch (error) {
     if (!/denort-.*\.zip/.test(String(error))) throw error;
     const reason = `Deno's runtime for ${system} cannot be downloaded`;
     if (target) throw new Error(`${reason}. ${(error as Error).message}`);
     console.error(`${reason}: compiling with Deno ${FALLBACK_DENO} from conda-forge.`);
-    await compileWithFallback({ script, commands, flags, v8Flags: V8_FLAGS }, output);
+    await compileWithFallback(args);
   }
   await Deno.chmod(output, 0o755);
 }

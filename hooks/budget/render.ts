@@ -1,13 +1,13 @@
 import { NO_CEILING } from "../../lib/budget/budget.ts";
 import { describeBudget, statusLine } from "../../lib/budget/notes.ts";
 import { addUsage, costOf, KINDS, NO_USAGE, type Usage } from "../../lib/budget/usage.ts";
-import { LEAD } from "../../lib/event.ts";
+import { MAIN } from "../../lib/event.ts";
 import { formatCount, formatTime } from "../../lib/quantity.ts";
 import { table } from "../cli/table.ts";
 import type { AgentRow, Report } from "./report.ts";
 
 const BAR_WIDTH = 30;
-const MOST_AGENT_ROWS = 25;
+const MAX_AGENT_ROWS = 25;
 const COLOURS = { ok: 32, "wind-down": 33, exhausted: 31 };
 
 export const USAGE_HEADING = ["Input", "Output", "Cache read", "Cache write", "Total"];
@@ -26,9 +26,9 @@ function bar({ spent, budget, state }: Report): string {
 
 function agentTable({ agents, usage }: Report): string {
   const largest = agents.toSorted((a, b) =>
-    +(b.id === LEAD) - +(a.id === LEAD) || b.total - a.total
+    +(b.id === MAIN) - +(a.id === MAIN) || b.total - a.total
   );
-  const rest = largest.slice(MOST_AGENT_ROWS);
+  const rest = largest.slice(MAX_AGENT_ROWS);
   const restUsage = rest.reduce((sum, agent) => addUsage(sum, agent.usage), NO_USAGE);
   const row = ({ id, type = "", model = "", running, usage }: AgentRow): string[] => [
     `${id.slice(0, 8)}${running ? " *" : ""}`,
@@ -38,7 +38,7 @@ function agentTable({ agents, usage }: Report): string {
   ];
   return table([
     ["Agent", "Type", "Model", ...USAGE_HEADING],
-    ...largest.slice(0, MOST_AGENT_ROWS).map(row),
+    ...largest.slice(0, MAX_AGENT_ROWS).map(row),
     ...rest.length > 0 ? [[`${rest.length} more`, "", "", ...usageCells(restUsage)]] : [],
     ["All", "", "", ...usageCells(usage)],
   ], 3);

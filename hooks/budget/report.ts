@@ -15,7 +15,7 @@ import {
   tightest,
 } from "../../lib/budget/standing.ts";
 import { costOf, type Usage } from "../../lib/budget/usage.ts";
-import { LEAD } from "../../lib/event.ts";
+import { MAIN } from "../../lib/event.ts";
 import { pathWithin } from "../../lib/paths.ts";
 import { loadConfig } from "../config.ts";
 import { realFolder } from "../files.ts";
@@ -70,7 +70,7 @@ export function reportOn(
     shares[id] = (live ? undefined : members[id]) ?? shareOf(account.ledger, budget.id, now);
     for (const agent of account.ledger.agents) {
       const usage = agent.spent[budget.id];
-      if (agent.id === LEAD) requestCost = agent.last || requestCost;
+      if (agent.id === MAIN) requestCost = agent.last || requestCost;
       if (usage === undefined) continue;
       const running = live && isActive(agent, now);
       const { type, model } = agent;

@@ -1,5 +1,5 @@
 import type { HostName } from "../../lib/features.ts";
-import { type Fields, isFields, messageOf } from "../../lib/json.ts";
+import { isObject, type JsonObject, messageOf } from "../../lib/json.ts";
 import { refuseDeepNesting } from "../../lib/nesting.ts";
 import { writeAll } from "../files.ts";
 import { variable } from "../folders.ts";
@@ -7,7 +7,7 @@ import { HOSTS } from "../hosts/mod.ts";
 import { logFault } from "../state/faults.ts";
 import { handleCall } from "./handle.ts";
 
-const MOST_PAYLOAD_BYTES = 256 << 20;
+const MAX_PAYLOAD_BYTES = 256 << 20;
 
 /** Reads a payload and prints a reply, whatever fails, `hostName` included. */
 export function answerCall(hostName: () => HostName): void {
@@ -49,16 +49,16 @@ function readInput(): string {
   let size = 0;
   for (let count; (count = Deno.stdin.readSync(buffer.subarray(size))) !== null;) {
     size += count;
-    if (size > MOST_PAYLOAD_BYTES) throw new RangeError("the payload is larger than 256 MB");
+    if (size > MAX_PAYLOAD_BYTES) throw new RangeError("the payload is larger than 256 MB");
     if (size < buffer.length) continue;
-    const larger = new Uint8Array(Math.min(16 * size + 1, MOST_PAYLOAD_BYTES + 1));
+    const larger = new Uint8Array(Math.min(16 * size + 1, MAX_PAYLOAD_BYTES + 1));
     larger.set(buffer);
     buffer = larger;
   }
   return new TextDecoder().decode(buffer.subarray(0, size));
 }
 
-function parsePayload(source: string): Fields {
+function parsePayload(source: string): JsonObject {
   refuseDeepNesting(source);
   let payload: unknown;
   try {
@@ -67,6 +67,6 @@ function parsePayload(source: string): Fields {
     // The parser's own message quotes the payload, which may hold a secret.
     throw new SyntaxError(`the payload is not JSON (${source.length} characters)`);
   }
-  if (!isFields(payload)) throw new TypeError("the payload is not a JSON object");
+  if (!isObject(payload)) throw new TypeError("the payload is not a JSON object");
   return payload;
 }

@@ -1,5 +1,5 @@
 import { decide } from "../../lib/decide.ts";
-import { type Action, LEAD } from "../../lib/event.ts";
+import { type Action, MAIN } from "../../lib/event.ts";
 import { type Gate, gateFor, type HostName } from "../../lib/features.ts";
 import { messageOf } from "../../lib/json.ts";
 import { printable } from "../../lib/printable.ts";
@@ -45,8 +45,8 @@ export function handleCall(request: Request): Briefing | { actions: Action[] } {
 
 function checkTools(request: Request): { cuts: Action[]; matchRule: boolean } {
   const { call } = request;
-  const { project, settings } = findSession(call.session) ?? {};
-  const { config } = loadConfig(project || realFolder(call.project), undefined, settings);
+  const { project } = findSession(call.session) ?? {};
+  const { config } = loadConfig(project || realFolder(call.project));
   return {
     cuts: shortenResults(call.events, config, gateOf(request)),
     matchRule: call.events.some((event) => triggersAny(config.sentinels, event)),
@@ -71,8 +71,7 @@ function decideUnderLock(request: Request): Briefing {
   const now = Date.now();
   const session = sessionOf(call, name, now);
   session.runBudget = variable("HOOKKIT_BUDGET");
-  session.settings = loadConfig(session.project, session.runBudget, session.settings);
-  const { config, problems } = session.settings;
+  const { config, problems } = loadConfig(session.project, session.runBudget);
   if (!session.seen || call.events.some(({ kind }) => kind === "prompt")) {
     session.seen = { at: now, version: versionOf(request), inProcess: metering !== undefined };
   }
@@ -103,7 +102,7 @@ function decideUnderLock(request: Request): Briefing {
 
 /** Tells the user of each problem once a session, at an event whose message the host shows. */
 function warnings({ session, events }: Call, problems: string[]): Action[] {
-  if (!events.some(({ agent, kind }) => agent === LEAD && kind !== "session-end")) return [];
+  if (!events.some(({ agent, kind }) => agent === MAIN && kind !== "session-end")) return [];
   return problems
     // A temporary file's name differs at each call, and is still the same problem.
     .filter((problem) => isFirstWarning(session, problem.replace(/\.\d+\.tmp/g, "")))

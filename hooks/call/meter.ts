@@ -2,7 +2,7 @@ import { bindingBudgets, type Budget, countingBudgets } from "../../lib/budget/b
 import { agentOf } from "../../lib/budget/ledger.ts";
 import { type Share, shareOf } from "../../lib/budget/standing.ts";
 import type { Config } from "../../lib/config/config.ts";
-import { type Event, LEAD } from "../../lib/event.ts";
+import { type Event, MAIN } from "../../lib/event.ts";
 import { unlessMissing } from "../files.ts";
 import type { Call, Host } from "../hosts/host.ts";
 import { pause } from "../pause.ts";
@@ -10,7 +10,7 @@ import { openAccount, saveAccount } from "../state/accounts.ts";
 import { loadBudgets, saveBudgets } from "../state/budgets.ts";
 import { type Account, peerShares, placeOf, type Session } from "../state/records.ts";
 import { wasWarned } from "../state/warnings.ts";
-import { type CatchUp, catchUp, follow, followWorker } from "../transcripts/catch_up.ts";
+import { type CatchUp, catchUp, follow, followWorker } from "../meter/catch_up.ts";
 
 const UNCOUNTED = "This session writes no transcript, so its token budget cannot be counted and " +
   "does not hold. Run it with session persistence on.";
@@ -67,7 +67,7 @@ export function openMeter(request: MeterRequest): Meter {
     return meter;
   }
   account.inProcess = undefined;
-  const awaitsFirstRow = has(call, "stop", "step") && agentOf(account.ledger, LEAD).requests === 0;
+  const awaitsFirstRow = has(call, "stop", "step") && agentOf(account.ledger, MAIN).requests === 0;
   if (awaitsFirstRow && lacksTranscript(call)) meter.problems.push(UNCOUNTED);
   const sweep = has(call, "session-end") ? "all" : has(call, "stop") ? "unconfirmed" : undefined;
   count(account, request, budgets, sweep);

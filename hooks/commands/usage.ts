@@ -7,9 +7,8 @@ import { table } from "../cli/table.ts";
 import { listFolder, readStart, unlessMissing, writeAll } from "../files.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/mod.ts";
-import { type Reader, scanRequests } from "../transcripts/requests.ts";
-import { linesWith } from "../transcripts/sieve.ts";
-import { thinLinesWith } from "../transcripts/thin.ts";
+import { type Reader, scanRequests } from "../meter/requests.ts";
+import { linesWith } from "../meter/sieve.ts";
 
 export const help = `Totals the tokens in transcript files or folders, subagents included.
 Each request counts once, however many rows or files repeat it. The agent that wrote a file is
@@ -61,8 +60,7 @@ function formatOf(file: string): TranscriptFormat {
 }
 
 function readerOf(format: TranscriptFormat): Reader {
-  const { markers, essentials } = format;
-  return { format, sieve: essentials ? thinLinesWith(markers, essentials) : linesWith(markers) };
+  return { format, sieve: linesWith(format.markers) };
 }
 
 function workersOf(transcript: string, format: TranscriptFormat): string[] {

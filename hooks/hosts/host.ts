@@ -1,6 +1,6 @@
 import type { Usage } from "../../lib/budget/usage.ts";
 import type { Action, Event } from "../../lib/event.ts";
-import type { Fields } from "../../lib/json.ts";
+import type { JsonObject } from "../../lib/json.ts";
 
 /** Looks up an environment variable. */
 export type Environment = (name: string) => string | undefined;
@@ -37,21 +37,14 @@ export interface RecordedRequest {
   estimated?: boolean;
 }
 
-/** Some fields of a row: a string that is not empty, any value, or some fields of an object. */
-export interface Shape {
-  [name: string]: "text" | "any" | Shape;
-}
-
 /** How a host records what it spends, in files of one JSON row a line. */
 export interface TranscriptFormat {
   /** Matches the beginning of this host's files and no other's. Claude Code's have none. */
   signature?: RegExp;
   /** One of these, of 7 characters or more, is in every row that `request` can use. */
   markers: string[];
-  /** In a row that has them all, these alone decide the `id` and `usage` that `request` gives. */
-  essentials?: Shape;
   /** `notes` is the format's own, for what it must remember of the file's earlier rows. */
-  request(row: Fields, notes: Fields): RecordedRequest | undefined;
+  request(row: JsonObject, notes: JsonObject): RecordedRequest | undefined;
   /** The folder below which a lead's workers write, if they have one to themselves. */
   workersFolder?(transcript: string): string | undefined;
   /** The worker that a file there belongs to, if it is a transcript. */
@@ -63,9 +56,9 @@ export interface TranscriptFormat {
 /** What a folder under `hosts/` exports from its `mod.ts`. Adapters only translate. */
 export interface Host {
   /** Throws if the payload has an event that we know and lacks what that event needs. */
-  read(payload: Fields, env: Environment): Call | undefined;
+  read(payload: JsonObject, env: Environment): Call | undefined;
   /** Is asked only when there are actions. Every host takes `{}` for none. */
-  reply(payload: Fields, actions: Action[]): Fields;
+  reply(payload: JsonObject, actions: Action[]): JsonObject;
   /** The version that is running, found without starting a process. */
   version(call: Call, env: Environment): string | undefined;
   transcripts: TranscriptFormat;

@@ -1,6 +1,6 @@
 import type { Config } from "../../lib/config/config.ts";
 import type { Action } from "../../lib/event.ts";
-import { asFields, type Fields, isFields } from "../../lib/json.ts";
+import { asObject, isObject, type JsonObject } from "../../lib/json.ts";
 import { SESSION, type Session } from "../state/records.ts";
 
 /** The executable's answer to an in-process adapter: what to do now, and how to go on alone. */
@@ -15,12 +15,12 @@ export interface Briefing {
 
 /** Throws if the executable could not do its part. */
 export function readBriefing(output: string): Briefing {
-  const reply = asFields(JSON.parse(output));
+  const reply = asObject(JSON.parse(output));
   if (!isBriefing(reply)) throw new Error("the executable could not brief it");
   return reply;
 }
 
-function isBriefing(reply: Fields): reply is Fields & Briefing {
-  return SESSION.isWhole(asFields(reply.session)) && Array.isArray(reply.actions) &&
-    isFields(reply.config) && typeof reply.stateFolder === "string";
+function isBriefing(reply: JsonObject): reply is JsonObject & Briefing {
+  return SESSION.isValid(asObject(reply.session)) && Array.isArray(reply.actions) &&
+    isObject(reply.config) && typeof reply.stateFolder === "string";
 }

@@ -1,6 +1,6 @@
 // What the hosts share whose settings hold `hooks: { Event: [{ matcher, hooks: [{ command }] }] }`.
 import type { HostName } from "../../lib/features.ts";
-import { asFields, asList, asText, type Fields } from "../../lib/json.ts";
+import { asList, asObject, asText, type JsonObject } from "../../lib/json.ts";
 import { broken, type Finding } from "./findings.ts";
 import type { Entry } from "./installer.ts";
 import { LIST_END } from "./json_text.ts";
@@ -45,7 +45,7 @@ export function isNamedHookkit(path: string): boolean {
 /** One group for each event, holding the one handler that `handlerFor` gives. */
 export function hookEntries<E extends HookedEvent>(
   events: E[],
-  handlerFor: (event: E) => Fields & { command: string },
+  handlerFor: (event: E) => JsonObject & { command: string },
 ): Entry[] {
   return events.map((event) => ({
     path: ["hooks", event.name, LIST_END],
@@ -54,11 +54,11 @@ export function hookEntries<E extends HookedEvent>(
 }
 
 /** hookkit's groups, and its handlers in groups that it shares with other hooks. */
-export function ownHooks(host: HostName, settings: Fields): Entry[] {
-  return Object.entries(asFields(settings.hooks)).flatMap(([event, groups]) =>
+export function ownHooks(host: HostName, settings: JsonObject): Entry[] {
+  return Object.entries(asObject(settings.hooks)).flatMap(([event, groups]) =>
     asList(groups).flatMap((group, index) => {
       const path = ["hooks", event, index];
-      const handlers = asList(asFields(group).hooks);
+      const handlers = asList(asObject(group).hooks);
       const own = handlers
         .map((value, position) => ({ path: [...path, "hooks", position], value }))
         .filter((entry) => commandsOf(entry).some((command) => calledProgram(host, command)));
@@ -69,6 +69,6 @@ export function ownHooks(host: HostName, settings: Fields): Entry[] {
 
 /** The shell commands in an entry, be it a group or a single handler. */
 export function commandsOf({ value }: Entry): string[] {
-  return [value, ...asList(asFields(value).hooks)]
-    .flatMap((handler) => asText(asFields(handler).command) ?? []);
+  return [value, ...asList(asObject(value).hooks)]
+    .flatMap((handler) => asText(asObject(handler).command) ?? []);
 }

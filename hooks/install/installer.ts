@@ -1,5 +1,5 @@
 import type { HostName } from "../../lib/features.ts";
-import type { Fields } from "../../lib/json.ts";
+import type { JsonObject } from "../../lib/json.ts";
 import type { Finding } from "./findings.ts";
 import type { JsonPath } from "./json_text.ts";
 
@@ -36,11 +36,11 @@ export interface Installer {
   /** The JSON file to edit; none where the host has no such scope. */
   settingsFile(scope: Scope): string | undefined;
   /** What the settings should hold. A path that ends in `LIST_END` stands for an item of a list. */
-  wantedEntries(target: Target, settings: Fields): Entry[];
+  wantedEntries(target: Target, settings: JsonObject): Entry[];
   /** What the settings hold that is hookkit's, from any version or copy, in the file's order. */
-  ownEntries(settings: Fields): Entry[];
+  ownEntries(settings: JsonObject): Entry[];
   /** What takes the place of those on uninstall, for a host that knows hooks by their position. */
-  placeholders?(settings: Fields): Entry[];
+  placeholders?(settings: JsonObject): Entry[];
   /** The host ignores settings that begin with a byte order mark, so install takes it off. */
   refusesBom?: boolean;
   plugin?(target: Target): Plugin | undefined;

@@ -1,5 +1,5 @@
 import { getNodeValue } from "jsonc-parser";
-import { asFields, type Fields, isFields } from "../../lib/json.ts";
+import { asObject, isObject, type JsonObject } from "../../lib/json.ts";
 import type { Entry } from "./installer.ts";
 import { parseObject, removeValue, setValue } from "./json_text.ts";
 
@@ -10,8 +10,8 @@ export interface Merged {
   removed: Entry[];
 }
 
-export function parseSettings(text: string): Fields {
-  return asFields(getNodeValue(parseObject(text)));
+export function parseSettings(text: string): JsonObject {
+  return asObject(getNodeValue(parseObject(text)));
 }
 
 /** Turns hookkit's `own` entries into the `wanted` ones, and touches nothing else. */
@@ -47,7 +47,7 @@ function canonical(value: unknown): string {
   return JSON.stringify(
     value,
     (_key, inner) =>
-      isFields(inner)
+      isObject(inner)
         ? Object.fromEntries(Object.keys(inner).sort().map((key) => [key, inner[key]]))
         : inner,
   );

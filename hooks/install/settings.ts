@@ -1,4 +1,4 @@
-import { type Fields, isFields, messageOf } from "../../lib/json.ts";
+import { isObject, type JsonObject, messageOf } from "../../lib/json.ts";
 import { parentOf } from "../../lib/paths.ts";
 import { listFolder, readText } from "../files.ts";
 import { isLink, readExactly, removeAll, removeIfEmpty, writeThrough } from "./disk.ts";
@@ -7,14 +7,14 @@ import { merge, type Merged, parseSettings, slotOf } from "./merge.ts";
 import type { Step } from "./steps.ts";
 
 /** A settings file's values; none when it is missing or blank. */
-export function readSettings(file: string): Fields {
+export function readSettings(file: string): JsonObject {
   return naming(file, () => parseSettings(orEmpty(readExactly(file))));
 }
 
 /** Tells whether a file holds a JSON object with no comment or trailing comma. */
 export function isPlainJson(file: string): boolean {
   try {
-    return isFields(JSON.parse(readText(file) ?? ""));
+    return isObject(JSON.parse(readText(file) ?? ""));
   } catch (error) {
     if (error instanceof SyntaxError) return false;
     throw error;

@@ -1,11 +1,11 @@
-import type { Fields } from "../../lib/json.ts";
+import type { JsonObject } from "../../lib/json.ts";
 import type { Shortened } from "../../lib/recover/fit.ts";
 import { writeAll } from "../files.ts";
-import { scanRows } from "../transcripts/scan.ts";
-import { everyLine } from "../transcripts/sieve.ts";
+import { scanRows } from "../meter/scan.ts";
+import { everyLine } from "../meter/sieve.ts";
 
 /** Hands over rows one at a time, so that they are never all in memory. */
-export type Rows = (add: (row: Fields) => void) => void;
+export type Rows = (add: (row: JsonObject) => void) => void;
 
 /** How a session is recovered. It has only the first two fields when nothing is oversized. */
 export interface Recovery {
@@ -20,7 +20,7 @@ export interface Recovery {
 }
 
 /** Streams the rows of a JSONL file. Like the hosts, it passes over a torn line. */
-export function eachRow(path: string, onRow: (row: Fields, index: number) => void): void {
+export function eachRow(path: string, onRow: (row: JsonObject, index: number) => void): void {
   let index = 0;
   scanRows(path, 0, everyLine, (row) => onRow(row, index++));
 }

@@ -1,8 +1,8 @@
 import { asCount, asText } from "../../lib/json.ts";
 import { brancherFor, type Outline, outlineOf } from "../../lib/recover/tree.ts";
 import type { LimitOptions } from "../../lib/truncate/limit.ts";
-import { scanRows } from "../transcripts/scan.ts";
-import { linesWith } from "../transcripts/sieve.ts";
+import { scanRows } from "../meter/scan.ts";
+import { linesWith } from "../meter/sieve.ts";
 import { eachRow, type Recovery } from "./rows.ts";
 
 /** Plans a new branch of a pi or OpenClaw session; `undefined` for a file of another kind. */

@@ -3,7 +3,7 @@ import { emptyLedger } from "../../lib/budget/ledger.ts";
 import { loadConfig } from "../config.ts";
 import { HOSTS } from "../hosts/mod.ts";
 import { pause } from "../pause.ts";
-import { catchUp, follow } from "../transcripts/catch_up.ts";
+import { catchUp, follow } from "../meter/catch_up.ts";
 import { loadBudgets } from "./budgets.ts";
 import { isCountedWhole } from "./counted.ts";
 import { logFault } from "./faults.ts";

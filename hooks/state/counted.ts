@@ -1,6 +1,6 @@
 import { KINDS, type Usage } from "../../lib/budget/usage.ts";
 import { unlessMissing, writeAll } from "../files.ts";
-import type { Counted } from "../transcripts/requests.ts";
+import type { Counted } from "../meter/requests.ts";
 import { type Account, keyOf } from "./records.ts";
 import { statePath, writing } from "./store.ts";
 

@@ -1,10 +1,10 @@
 import { asCount, asText, messageOf } from "../../lib/json.ts";
 import { unlessMissing } from "../files.ts";
-import { scanRows } from "../transcripts/scan.ts";
-import { everyLine } from "../transcripts/sieve.ts";
+import { scanRows } from "../meter/scan.ts";
+import { everyLine } from "../meter/sieve.ts";
 import { statePath, writing } from "./store.ts";
 
-const MOST_LOG_BYTES = 1 << 18;
+const MAX_LOG_BYTES = 1 << 18;
 const RECENT_MS = 24 * 3_600_000;
 
 export interface Fault {
@@ -18,7 +18,7 @@ export function logFault(message: string): void {
   try {
     const path = statePath("faults.jsonl");
     writing(() => Deno.writeTextFileSync(path, line, { append: true, mode: 0o600 }));
-    if (Deno.statSync(path).size > MOST_LOG_BYTES) {
+    if (Deno.statSync(path).size > MAX_LOG_BYTES) {
       Deno.renameSync(path, statePath("faults.old.jsonl"));
     }
   } catch (error) {

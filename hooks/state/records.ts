@@ -5,9 +5,8 @@ import type { Ledger } from "../../lib/budget/ledger.ts";
 import { type Share, shareOf } from "../../lib/budget/standing.ts";
 import type { HostName } from "../../lib/features.ts";
 import { hashText } from "../../lib/hash.ts";
-import { asFields, type Fields, isFields } from "../../lib/json.ts";
+import { asObject, isObject, type JsonObject } from "../../lib/json.ts";
 import type { Sentinels } from "../../lib/sentinels/sentinel.ts";
-import type { Settings } from "../config.ts";
 
 const FORMAT = 1;
 
@@ -25,8 +24,6 @@ export interface Session {
   forkedAt?: number;
   /** The `HOOKKIT_BUDGET` of its latest run. */
   runBudget?: string;
-  /** Its configuration as last parsed, to spare each call that work. */
-  settings?: Settings;
   /** What its latest prompt showed, for `doctor`. */
   seen?: { at: number; version?: string; inProcess: boolean };
   /** Whether a person is at the keyboard, as the host last showed. */
@@ -42,7 +39,7 @@ export interface Cursor {
   /** It is not expected to grow; `confirmed` once a later look has found that it did not. */
   settled?: boolean | "confirmed";
   /** What the transcript's format remembers of the rows up to `offset`. */
-  notes?: Fields;
+  notes?: JsonObject;
 }
 
 /** A folder of transcripts. One that is searched for workers has its last change in `listed`. */
@@ -74,7 +71,7 @@ export interface StoredBudget extends Budget {
 /** One kind of file: where it is in the state folder, and what it cannot do without. */
 export interface Kind<T> {
   path(id: string): string;
-  isWhole(record: Fields): record is Fields & T;
+  isValid(record: JsonObject): record is JsonObject & T;
 }
 
 /** A file name for an id from outside, which is never trusted as a path. */
@@ -84,33 +81,33 @@ export function keyOf(id: string): string {
 
 export const SESSION: Kind<Session> = {
   path: (id) => `sessions/${keyOf(id)}.json`,
-  isWhole: (record): record is Fields & Session =>
+  isValid: (record): record is JsonObject & Session =>
     [record.id, record.host, record.account, record.project].every((v) => typeof v === "string") &&
-    [record.folders, asFields(record.sentinels).set].every(Array.isArray),
+    [record.folders, asObject(record.sentinels).set].every(Array.isArray),
 };
 
 export const ACCOUNT: Kind<Account> = {
   path: (id) => `accounts/${keyOf(id)}.json`,
-  isWhole(record): record is Fields & Account {
-    const { agents, dispatched, undone, tallies } = asFields(record.ledger);
-    return [agents, dispatched, undone, record.sources].every(Array.isArray) && isFields(tallies) &&
+  isValid(record): record is JsonObject & Account {
+    const { agents, dispatched, undone, tallies } = asObject(record.ledger);
+    return [agents, dispatched, undone, record.sources].every(Array.isArray) && isObject(tallies) &&
       [record.since, record.counted].every(Number.isInteger);
   },
 };
 
 export const BUDGETS: Kind<{ budgets: StoredBudget[] }> = {
   path: () => "budgets.json",
-  isWhole: (record): record is { budgets: StoredBudget[] } =>
+  isValid: (record): record is { budgets: StoredBudget[] } =>
     Array.isArray(record.budgets) &&
-    record.budgets.map(asFields).every(({ scope, members }) =>
-      isFields(scope) && isFields(members)
+    record.budgets.map(asObject).every(({ scope, members }) =>
+      isObject(scope) && isObject(members)
     ),
 };
 
 /** The session that a host's process last ran. */
 export const PROCESS: Kind<{ session: string }> = {
   path: (id) => `processes/${keyOf(id)}.json`,
-  isWhole: (record): record is { session: string } => typeof record.session === "string",
+  isValid: (record): record is { session: string } => typeof record.session === "string",
 };
 
 export function encodeRecord(record: object): string {
@@ -119,9 +116,9 @@ export function encodeRecord(record: object): string {
 
 /** Gives `undefined` for a damaged file. Throws for a later format, which must not be replaced. */
 export function decodeRecord<T>(kind: Kind<T>, text: string): T | undefined {
-  let record: Fields;
+  let record: JsonObject;
   try {
-    record = asFields(JSON.parse(text));
+    record = asObject(JSON.parse(text));
   } catch {
     return undefined;
   }
@@ -130,7 +127,7 @@ export function decodeRecord<T>(kind: Kind<T>, text: string): T | undefined {
       `its state has format ${record.format}, from a newer hookkit: upgrade this one`,
     );
   }
-  return record.format === FORMAT && kind.isWhole(record) ? record : undefined;
+  return record.format === FORMAT && kind.isValid(record) ? record : undefined;
 }
 
 export function placeOf({ account, folders }: Session): Place {

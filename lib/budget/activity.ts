@@ -1,4 +1,4 @@
-import { type Event, LEAD, type Running } from "../event.ts";
+import { type Event, MAIN, type Running } from "../event.ts";
 import { type Agent, agentOf, type Ledger, withAgent } from "./ledger.ts";
 
 /** An agent that is silent for this long is taken for lost. The longest tool call is shorter. */
@@ -7,7 +7,7 @@ const LOST_AFTER_MS = 30 * 60_000;
 const START_WITHIN_MS = 60_000;
 
 /** On a busy machine a transcript lags by a few responses, and catches up within this time. */
-const MOST_LAG = { requests: 4, ms: 30_000 };
+const MAX_LAG = { requests: 4, ms: 30_000 };
 
 /** The fields of an agent that holds no slot and no reserve. */
 const AT_REST = { activeAt: undefined, inFlight: undefined };
@@ -22,7 +22,7 @@ export function isLagging(
   { id, inFlight, activeAt, endedAt = -Infinity }: Agent,
   now: number,
 ): boolean {
-  return Boolean(inFlight) && id !== LEAD && activeAt === undefined && now - endedAt < MOST_LAG.ms;
+  return Boolean(inFlight) && id !== MAIN && activeAt === undefined && now - endedAt < MAX_LAG.ms;
 }
 
 export function isActive(agent: Agent, now: number): boolean {
@@ -30,7 +30,7 @@ export function isActive(agent: Agent, now: number): boolean {
 }
 
 export function runningWorkers(ledger: Ledger, now: number): Agent[] {
-  return ledger.agents.filter((agent) => agent.id !== LEAD && isActive(agent, now));
+  return ledger.agents.filter((agent) => agent.id !== MAIN && isActive(agent, now));
 }
 
 /** When each worker that is still expected to start was dispatched. */
@@ -56,11 +56,11 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
     case "session-start":
       // Workers outlive /clear, but the lead has forgotten its note.
       return event.origin === "clear"
-        ? withAgent(ledger, LEAD, { told: undefined })
+        ? withAgent(ledger, MAIN, { told: undefined })
         : atRest(ledger);
     case "prompt": {
       // A turn that never stopped was interrupted, and the workers that it waited for with it.
-      const wasInterrupted = event.human && agent.id === LEAD && agent.activeAt !== undefined;
+      const wasInterrupted = event.human && agent.id === MAIN && agent.activeAt !== undefined;
       if (wasInterrupted && ledger.wakeUps === 0) ledger = atRest(ledger);
       const wakeUps = Math.max(0, ledger.wakeUps - (event.human ? 0 : 1));
       return withAgent({ ...ledger, wakeUps }, agent.id, sending);
@@ -69,7 +69,7 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
       return {
         ...ledger,
         dispatched: [...awaitedWorkers(ledger, now), ...event.of === "worker" ? [now] : []],
-        wakeUps: ledger.wakeUps + (event.background && agent.id === LEAD ? 1 : 0),
+        wakeUps: ledger.wakeUps + (event.background && agent.id === MAIN ? 1 : 0),
       };
     case "worker-start": {
       const dispatched = awaitedWorkers(ledger, now).slice(1);
@@ -80,9 +80,9 @@ export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger
       return withAgent(ledger, agent.id, { activeAt: now, inFlight: agent.inFlight || 1 });
     case "step": {
       const uncounted = repeatsStep(ledger, event) ? 0 : agent.inFlight ?? 0;
-      const inFlight = 1 + Math.min(uncounted, agent.id === LEAD ? 1 : MOST_LAG.requests);
+      const inFlight = 1 + Math.min(uncounted, agent.id === MAIN ? 1 : MAX_LAG.requests);
       // A lead that is mid-turn gets finished work with its next request, at no extra wake-up.
-      const wakeUps = agent.id === LEAD
+      const wakeUps = agent.id === MAIN
         ? Math.min(ledger.wakeUps, busySlots(ledger, now) + 1)
         : ledger.wakeUps;
       const { response } = event;

@@ -1,4 +1,4 @@
-import { type Event, LEAD } from "../event.ts";
+import { type Event, MAIN } from "../event.ts";
 import { awaitedWorkers, busySlots, trackActivity } from "./activity.ts";
 import { bindingBudgets } from "./budget.ts";
 import { type BudgetContext, type BudgetDecision, type Case, passedLimit, rearm } from "./case.ts";
@@ -43,7 +43,7 @@ export function decideBudget(event: Event, before: Ledger, context: BudgetContex
   const current = { event, before, ledger, standings, standing, enforce, context };
   const decision = event.kind === "dispatch"
     ? decideDispatch(current)
-    : event.agent === LEAD
+    : event.agent === MAIN
     ? decideLead(current)
     : decideWorker(current);
   return standing.state === "ok" ? decision : noteWindDown(current, decision);
@@ -57,7 +57,7 @@ function noteWindDown(current: Case, decision: BudgetDecision): BudgetDecision {
   const short = standings.filter(({ state }) => state !== "ok").map(({ budget }) => budget);
   decision.ledger = withTallies(decision.ledger, short, (_, b) => ({ woundDownAt: b.ceiling }));
   // Hosts drop what a background worker's command hook says to the user.
-  const isHeard = (event.agent === LEAD || context.gatesRequests) && event.kind !== "session-end";
+  const isHeard = (event.agent === MAIN || context.gatesRequests) && event.kind !== "session-end";
   if (!isHeard || ledger.userTold) return decision;
   return {
     actions: [...decision.actions, { kind: "tell-user", text: userNote(standing) }],

@@ -1,4 +1,4 @@
-import { LEAD } from "../event.ts";
+import { MAIN } from "../event.ts";
 import { awaitedWorkers, repeatsStep } from "./activity.ts";
 import { type BudgetDecision, type Case, passedLimit, rearm, stop } from "./case.ts";
 import { decideSubagentFeedback, renderSubagentFeedback } from "./feedback.ts";
@@ -9,7 +9,7 @@ import { giveUpNote, NOTES } from "./notes.ts";
 /** Lets a worker start and go on only while the budget covers everyone's final report. */
 export function decideWorker(current: Case): BudgetDecision {
   if (current.standing.state === "ok") {
-    current = { ...current, ledger: rearm(current.ledger, LEAD) };
+    current = { ...current, ledger: rearm(current.ledger, MAIN) };
   }
   switch (current.event.kind) {
     case "worker-start":

@@ -1,11 +1,11 @@
-import { LEAD } from "../event.ts";
+import { MAIN } from "../event.ts";
 import { awaitedWorkers, isActive, isLagging, runningWorkers } from "./activity.ts";
 import { type Agent, agentOf, type Ledger, newAgent } from "./ledger.ts";
 
 /** How many of the latest workers stand for one that has not shown its size yet. */
 const RECENT_WORKERS = 16;
 /** Until an agent's growth is known, a request is taken to add half its size, up to this. */
-const MOST_UNKNOWN_GROWTH = 4000;
+const MAX_UNKNOWN_GROWTH = 4000;
 
 function growthOf({ requests, first, last }: Agent): number | undefined {
   return requests < 2 ? undefined : Math.max(0, (last - first) / (requests - 1));
@@ -13,18 +13,18 @@ function growthOf({ requests, first, last }: Agent): number | undefined {
 
 /** Makes a function that gives the expected cost of an agent's next `count` requests. */
 export function forecaster(ledger: Ledger): (agent: Agent, count: number) => number {
-  const recent = ledger.agents.filter((agent) => agent.id !== LEAD && agent.requests > 0)
+  const recent = ledger.agents.filter((agent) => agent.id !== MAIN && agent.requests > 0)
     .slice(-RECENT_WORKERS);
   const largest = (sizes: number[]): number | undefined =>
     sizes.length > 0 ? Math.max(...sizes) : undefined;
   // A new worker starts from an empty context, as the lead once did.
-  const opening = largest(recent.map((agent) => agent.first)) ?? agentOf(ledger, LEAD).first;
+  const opening = largest(recent.map((agent) => agent.first)) ?? agentOf(ledger, MAIN).first;
   const workerGrowth = largest(recent.flatMap((agent) => growthOf(agent) ?? []));
 
   return (agent, count) => {
     const size = agent.requests > 0 ? agent.last : opening;
-    const growth = growthOf(agent) ?? (agent.id === LEAD ? undefined : workerGrowth) ??
-      Math.min(size / 2, MOST_UNKNOWN_GROWTH);
+    const growth = growthOf(agent) ?? (agent.id === MAIN ? undefined : workerGrowth) ??
+      Math.min(size / 2, MAX_UNKNOWN_GROWTH);
     const next = agent.requests > 0 ? size + growth : size;
     return count * next + growth * count * (count - 1) / 2;
   };
@@ -35,7 +35,7 @@ export function reserveOf(ledger: Ledger, now: number): number {
   const forecast = forecaster(ledger);
   const workers = runningWorkers(ledger, now);
   const awaited = awaitedWorkers(ledger, now).length;
-  const lead = agentOf(ledger, LEAD);
+  const lead = agentOf(ledger, MAIN);
   const isWorking = isActive(lead, now);
   if (workers.length + awaited === 0 && !isWorking) return 0;
 

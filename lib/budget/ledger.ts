@@ -1,4 +1,4 @@
-import { LEAD } from "../event.ts";
+import { MAIN } from "../event.ts";
 import type { Budget } from "./budget.ts";
 import { addUsage, costOf, NO_USAGE, type Usage } from "./usage.ts";
 
@@ -86,7 +86,7 @@ export interface Spend {
  * ```
  */
 export function emptyLedger(): Ledger {
-  return { agents: [newAgent(LEAD)], tallies: {}, dispatched: [], wakeUps: 0, undone: [] };
+  return { agents: [newAgent(MAIN)], tallies: {}, dispatched: [], wakeUps: 0, undone: [] };
 }
 
 export function newAgent(id: string): Agent {

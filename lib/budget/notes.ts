@@ -5,7 +5,7 @@ import { formatCount, formatTime } from "../quantity.ts";
 import { type Budget, NO_CEILING } from "./budget.ts";
 import type { Standing } from "./standing.ts";
 
-const MOST_TASKS_NAMED = 50;
+const MAX_TASKS_NAMED = 50;
 
 /** Names a budget by its scope and start. */
 export function describeBudget({ name, scope, startedAt }: Budget): string {
@@ -63,8 +63,8 @@ export function reopenedNote({ budget }: Standing): string {
 }
 
 export function undoneNote(tasks: string[]): string {
-  const more = tasks.length - MOST_TASKS_NAMED;
-  const named = tasks.slice(0, MOST_TASKS_NAMED).join("; ");
+  const more = tasks.length - MAX_TASKS_NAMED;
+  const named = tasks.slice(0, MAX_TASKS_NAMED).join("; ");
   return `[hookkit] Tasks not done, for lack of budget (${tasks.length}): ` +
     `${named}${more > 0 ? `; and ${more} more` : ""}. ` +
     "If a workflow failed over this, its finished workers' results are in its journal.";

@@ -1,6 +1,6 @@
 import { parse } from "@std/jsonc";
 import { expandBraces } from "../glob.ts";
-import { isFields, messageOf } from "../json.ts";
+import { isObject, messageOf } from "../json.ts";
 import { refuseDeepNesting } from "../nesting.ts";
 import { parseCount, parseDuration } from "../quantity.ts";
 import type { Rule } from "../sentinels/rules.ts";
@@ -10,7 +10,7 @@ import { nearest } from "./nearest.ts";
 /** Checks the value at `path`. It throws for a bad value, and reports bad parts of a good one. */
 type Reader<T> = (value: unknown, path: string, problems: string[]) => T;
 
-const MOST_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 
 function quote(value: unknown): string {
   return JSON.stringify(value).slice(0, 60);
@@ -31,14 +31,14 @@ function attempt<T>(read: Reader<T>, ...[value, path, problems]: Parameters<Read
 
 function section<T>(readers: { [Key in keyof T]: Reader<T[Key]> }): Reader<Partial<T>> {
   return (value, path, problems) => {
-    if (!isFields(value)) expected("an object", value);
+    if (!isObject(value)) expected("an object", value);
     const result: Partial<T> = {};
     for (const [name, field] of Object.entries(value)) {
       const at = path ? `${path}.${name}` : name;
       if (Object.hasOwn(readers, name)) {
         const key = name as keyof T;
         for (const valid of attempt(readers[key], field, at, problems)) result[key] = valid;
-      } else if (problems.length < MOST_PROBLEMS) {
+      } else if (problems.length < MAX_PROBLEMS) {
         const meant = nearest(name, Object.keys(readers));
         problems.push(`unknown key ${quote(at)}; did you mean "${meant}"?`);
       }
@@ -102,7 +102,7 @@ function rules(value: unknown, path: string, problems: string[]): Rule[] {
     maxReminders: count(1),
     expiresAfter: duration,
   });
-  if (!isFields(value)) expected("an object", value);
+  if (!isObject(value)) expected("an object", value);
   return Object.entries(value).flatMap(([name, fields]) => {
     const rule: Reader<Rule> = (...args) => {
       const { remind, ...rest } = ruleFields(...args);
@@ -137,7 +137,7 @@ export function parseConfig(source: string): { settings: ConfigFile; problems: s
     // A file that is empty or all comments sets nothing, but is not JSON.
     const isBlank = source.replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, "").trim() === "";
     const settings = isBlank ? {} : file(parse(source), problems);
-    return { settings, problems: problems.slice(0, MOST_PROBLEMS) };
+    return { settings, problems: problems.slice(0, MAX_PROBLEMS) };
   } catch (error) {
     return { settings: {}, problems: [messageOf(error)] };
   }

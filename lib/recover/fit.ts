@@ -1,4 +1,4 @@
-import { asFields } from "../json.ts";
+import { asObject } from "../json.ts";
 import { cutBlocks, lengthOf } from "../truncate/blocks.ts";
 import { textsOf, withTexts } from "../truncate/content.ts";
 import {
@@ -66,7 +66,7 @@ export function weigh(contents: unknown[], other: unknown, options: LimitOptions
 
 /** Weighs a message in the shape that pi and OpenClaw use. */
 export function weighMessage(message: unknown, options: LimitOptions): Weight {
-  const { role, content, summary, output } = asFields(message);
+  const { role, content, summary, output } = asObject(message);
   if (role === "toolResult") return weigh([content], undefined, options);
   return weigh([], [content, summary, output], options);
 }

@@ -1,4 +1,4 @@
-import { asFields, asText } from "../json.ts";
+import { asObject, asText } from "../json.ts";
 import type { LimitOptions } from "../truncate/limit.ts";
 import { planRecovery, type RecoveryPlan } from "./tree.ts";
 
@@ -7,7 +7,7 @@ const OVERFLOW =
   /(prompt|input) (is )?too long|request_too_large|maximum (context|prompt) length|context.(length|window).exceed|exceeds? (the )?(available )?context|input token count.{0,40}exceeds/i;
 
 function isContextOverflow(error: unknown): boolean {
-  const { message, code } = asFields(error);
+  const { message, code } = asObject(error);
   return [error, message, code].some((text) => OVERFLOW.test(asText(text) ?? ""));
 }
 

@@ -1,4 +1,4 @@
-import { asFields, asText, type Fields } from "../json.ts";
+import { asObject, asText, type JsonObject } from "../json.ts";
 import type { LimitOptions } from "../truncate/limit.ts";
 import { fitterFor, type Shortened, weighMessage, type Weight } from "./fit.ts";
 
@@ -16,7 +16,7 @@ export interface Outline {
 }
 
 export function outlineOf(entry: unknown, options: LimitOptions): Outline {
-  const { type, id, parentId, firstKeptEntryId, targetId, message } = asFields(entry);
+  const { type, id, parentId, firstKeptEntryId, targetId, message } = asObject(entry);
   return {
     type: asText(type),
     id: type === "session" ? undefined : asText(id),
@@ -62,7 +62,7 @@ function newIds(entries: Outline[], all: Outline[]): Map<unknown, string> {
 /** Makes a branch from the session's entries, which `copy` must be given in order. */
 export interface Brancher {
   counts: Shortened;
-  copy(entry: unknown, index: number): Fields[];
+  copy(entry: unknown, index: number): JsonObject[];
 }
 
 /** Plans a branch that begins at the first result to be cut; `undefined` if there is none. */
@@ -86,10 +86,10 @@ export function brancherFor(outlines: Outline[], options: LimitOptions): Branche
     copy(entry, index) {
       if (!copied.has(outlines[index])) return [];
       const { id, weight } = outlines[index];
-      const copy: Fields = { ...asFields(entry), id: ids.get(id), parentId };
+      const copy: JsonObject = { ...asObject(entry), id: ids.get(id), parentId };
       parentId = ids.get(id)!;
       for (const field of REFERENCES) if (ids.has(copy[field])) copy[field] = ids.get(copy[field]);
-      const message = asFields(copy.message);
+      const message = asObject(copy.message);
       if (needsCut(weight)) copy.message = { ...message, content: fit(message.content) };
       return [copy];
     },

@@ -1,4 +1,4 @@
-import { type Action, type Event, LEAD } from "../event.ts";
+import { type Action, type Event, MAIN } from "../event.ts";
 import type { Gate } from "../features.ts";
 import { type Rule, triggers } from "./rules.ts";
 import {
@@ -53,7 +53,7 @@ export function decideReminder(
 }
 
 function remindIfDue(event: Event, sentinels: Sentinels, now: number, can: Gate): ReminderDecision {
-  if (event.kind === "prompt" && event.agent === LEAD) {
+  if (event.kind === "prompt" && event.agent === MAIN) {
     return remind("tell-agent", sentinels, sentinels.set.filter((sentinel) => sentinel.due));
   }
   if (event.kind !== "stop" || event.continued || sentinels.waitingFor) {

@@ -1,10 +1,10 @@
-import { asList, isFields } from "../json.ts";
+import { asList, isObject } from "../json.ts";
 import { cutBlocks } from "./blocks.ts";
 import { limitOf } from "./limit.ts";
 import type { TruncateOptions } from "./text.ts";
 
 function isTextBlock(block: unknown): block is { type: "text"; text: string } {
-  return isFields(block) && block.type === "text" && typeof block.text === "string";
+  return isObject(block) && block.type === "text" && typeof block.text === "string";
 }
 
 /** The texts in a result's content, which is a string or a list of blocks. */

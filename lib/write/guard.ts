@@ -1,4 +1,4 @@
-import { asFields, type Fields } from "../json.ts";
+import { asObject, type JsonObject } from "../json.ts";
 import { lengthOf } from "../truncate/blocks.ts";
 import { textsOf, truncateToolResult } from "../truncate/content.ts";
 import { DEFAULT_LIMITS, limitOf, MIN_CHARS } from "../truncate/limit.ts";
@@ -44,7 +44,7 @@ export interface GuardOptions<M, C = unknown> {
 }
 
 function capped<M>(message: M, maxChars: number): M {
-  const { role, content, details } = asFields(message);
+  const { role, content, details } = asObject(message);
   if (role !== "toolResult") return message;
   const room = Math.max(maxChars - lengthOf(textsOf(content)), DETAILS_SHARE * maxChars);
   const kept = truncateValue(details, room);
@@ -81,7 +81,7 @@ export function guardSession<
   const cap = limitOf({ maxChars }).room;
   const pair = createPairing<M>();
   for (const entry of session.getBranch?.() ?? []) {
-    const message = asFields(entry).message as M;
+    const message = asObject(entry).message as M;
     pair(message, message);
   }
 
@@ -98,7 +98,7 @@ export function guardSession<
   const append = session.appendMessage.bind(session);
   session.appendMessage = (message: M, ...rest: []) => write(message, (m) => append(m, ...rest));
 
-  const methods: Fields = asFields(session);
+  const methods: JsonObject = asObject(session);
   for (const [name, [role, ...fields]] of Object.entries(OTHER_WRITES)) {
     const method = methods[name];
     if (typeof method !== "function") continue;
@@ -107,7 +107,7 @@ export function guardSession<
       const store = (allowed: M): unknown =>
         method.call(
           session,
-          ...fields.map((f) => asFields(allowed)[f]),
+          ...fields.map((f) => asObject(allowed)[f]),
           ...args.slice(fields.length),
         );
       const move = (): unknown =>

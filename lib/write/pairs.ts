@@ -1,9 +1,9 @@
-import { asFields, asList } from "../json.ts";
+import { asList, asObject } from "../json.ts";
 
 const NOT_STORED = "[This result was not stored.]";
 
 function callsIn(message: unknown): unknown[] {
-  return asList(asFields(message).content).map(asFields)
+  return asList(asObject(message).content).map(asObject)
     .filter((block) => block.type === "toolCall").map((block) => block.id);
 }
 
@@ -19,7 +19,7 @@ export function createPairing<M>(): Pairing<M> {
   // Never cleared by a result: a host may offer a second, made-up one.
   const blocked = new Set<unknown>();
   return (offered, allowed) => {
-    const { role, toolCallId, toolName, timestamp } = asFields(offered);
+    const { role, toolCallId, toolName, timestamp } = asObject(offered);
     if (role !== "toolResult") {
       for (const id of callsIn(offered)) blocked.add(id);
       for (const id of callsIn(allowed)) {

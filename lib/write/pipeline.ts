@@ -1,4 +1,4 @@
-import { asFields, messageOf } from "../json.ts";
+import { asObject, messageOf } from "../json.ts";
 
 /** What a handler may answer. No answer lets the message pass as it is. */
 export type WriteAnswer<M> = { message?: M; block?: boolean } | undefined | void;
@@ -18,7 +18,7 @@ export interface WritePipeline<M, C = unknown> {
 }
 
 function refusePromise(value: unknown): void {
-  if (typeof asFields(value).then !== "function") return;
+  if (typeof asObject(value).then !== "function") return;
   // The misuse is reported below. A rejection left unhandled would end the host as well.
   Promise.resolve(value).catch(() => {});
   throw new TypeError("it returned a promise, and must be synchronous");
@@ -27,7 +27,7 @@ function refusePromise(value: unknown): void {
 /** Throws for an answer that meant something, and would let the original through if ignored. */
 function check(answer: object | string): void {
   refusePromise(answer);
-  refusePromise(asFields(answer).message);
+  refusePromise(asObject(answer).message);
   const isKnown = (key: string): boolean => key === "message" || key === "block";
   if (
     typeof answer === "string" || answer instanceof Error || !Object.keys(answer).every(isKnown)

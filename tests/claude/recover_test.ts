@@ -5,7 +5,7 @@ import { mcpRows, ROWS_SERVER } from "../rig/mcp.ts";
 import { PROMPT_TOO_LONG, startModel } from "../rig/model.ts";
 import { createWorld } from "../rig/world.ts";
 
-const MOST_CHARS = 460_000;
+const MAX_CHARS = 460_000;
 
 function idsOf({ body }, type, field) {
   const blocks = body.messages.flatMap(({ content }) => content);
@@ -21,7 +21,7 @@ for (const version of [NEWEST, "2.1.163"]) {
     Deno.test(`a session killed by ${cause} goes on once recovered (${version})`, async () => {
       using world = createWorld();
       await using model = startModel(({ kind, number, text }) => {
-        if (text.length > MOST_CHARS) return PROMPT_TOO_LONG;
+        if (text.length > MAX_CHARS) return PROMPT_TOO_LONG;
         if (kind === "turn" && number === 1) {
           return { calls: sizes.map((n) => mcpRows("whole", n)) };
         }

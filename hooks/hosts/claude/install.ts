@@ -1,5 +1,5 @@
 import manifest from "../../../deno.json" with { type: "json" };
-import { asFields, type Fields } from "../../../lib/json.ts";
+import { asObject, type JsonObject } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import {
@@ -90,9 +90,9 @@ function obstacles(file: string): Finding[] {
   // Of the files that the host accepts, the most specific one with a key decides.
   const layers = [settingsFile("project"), projectFile("settings.json"), settingsFile("user")]
     .filter(isPlainJson).map((path) => ({ path, settings: readSettings(path) }));
-  const switches: Record<string, (settings: Fields) => unknown> = {
+  const switches: Record<string, (settings: JsonObject) => unknown> = {
     disableAllHooks: (settings) => settings.disableAllHooks,
-    HOOKKIT_OFF: (settings) => asFields(settings.env).HOOKKIT_OFF,
+    HOOKKIT_OFF: (settings) => asObject(settings.env).HOOKKIT_OFF,
   };
   for (const [name, read] of Object.entries(switches)) {
     const layer = layers.find(({ settings }) => read(settings) !== undefined);
@@ -113,7 +113,7 @@ export const claudeInstaller: Installer = {
       ? entries(shellQuote(executable), [])
       : [...entries(shellQuote(executable), [INSTALLED_FOR_USER]), PROJECT_MARK],
   ownEntries(settings) {
-    const value = asFields(settings.env)[PROJECT_VARIABLE];
+    const value = asObject(settings.env)[PROJECT_VARIABLE];
     return [
       ...ownHooks("claude", settings),
       ...value === undefined ? [] : [{ ...PROJECT_MARK, value }],

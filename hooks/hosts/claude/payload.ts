@@ -1,13 +1,13 @@
 import {
   type Event,
-  LEAD,
+  MAIN,
   type Running,
   type ToolCall,
   type ToolOutput,
 } from "../../../lib/event.ts";
 import { supports } from "../../../lib/features.ts";
 import { hashText } from "../../../lib/hash.ts";
-import { asCount, asFields, asList, asText, type Fields } from "../../../lib/json.ts";
+import { asCount, asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
 import type { Call, Environment } from "../host.ts";
 import { toolResultOf } from "./result.ts";
@@ -17,7 +17,7 @@ export const DISPATCH_TOOLS = ["Agent", "Task", "Workflow"];
 const WRITE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const SHELL_TOOLS = ["Bash", "PowerShell"];
 
-export function read(payload: Fields, env: Environment): Call | undefined {
+export function read(payload: JsonObject, env: Environment): Call | undefined {
   const project = env("CLAUDE_PROJECT_DIR") ?? asText(payload.cwd) ?? ".";
   const event = eventOf(payload, project, env);
   const session = asText(payload.session_id);
@@ -50,17 +50,17 @@ function isAttended(env: Environment): boolean | undefined {
   return entry ? entry !== "sdk-cli" : undefined;
 }
 
-function runsInBackground({ run_in_background: asked }: Fields, env: Environment): boolean {
+function runsInBackground({ run_in_background: asked }: JsonObject, env: Environment): boolean {
   // On its interactive screen the host may ignore a `false`.
   if (asked === true || (asked === false && !isAttended(env))) return asked;
   return supports("claude", "backgroundDispatch", env("HOOKKIT_HOST_VERSION") ?? namedVersion(env));
 }
 
-function eventOf(payload: Fields, project: string, env: Environment): Event | undefined {
-  const agent = asText(payload.agent_id) ?? LEAD;
+function eventOf(payload: JsonObject, project: string, env: Environment): Event | undefined {
+  const agent = asText(payload.agent_id) ?? MAIN;
   const type = asText(payload.agent_type) ?? "";
   const tool = asText(payload.tool_name) ?? "";
-  const input = asFields(payload.tool_input);
+  const input = asObject(payload.tool_input);
   const continued = payload.stop_hook_active === true;
   switch (payload.hook_event_name) {
     case "SessionStart": {
@@ -93,21 +93,21 @@ function eventOf(payload: Fields, project: string, env: Environment): Event | un
       };
     case "PostToolBatch": {
       // A worker that hands in through this tool asks the model nothing more.
-      const tools = asList(payload.tool_calls).map((call) => asFields(call).tool_name);
-      return agent !== LEAD && tools.includes("StructuredOutput")
+      const tools = asList(payload.tool_calls).map((call) => asObject(call).tool_name);
+      return agent !== MAIN && tools.includes("StructuredOutput")
         ? undefined
         : { kind: "step", agent };
     }
     case "SubagentStart":
-      return agent === LEAD ? undefined : { kind: "worker-start", agent, type };
+      return agent === MAIN ? undefined : { kind: "worker-start", agent, type };
     case "SubagentStop":
-      return agent === LEAD ? undefined : { kind: "worker-stop", agent, type, continued };
+      return agent === MAIN ? undefined : { kind: "worker-stop", agent, type, continued };
     case "Stop":
-      return { kind: "stop", agent: LEAD, continued, running: runningOf(payload.background_tasks) };
+      return { kind: "stop", agent: MAIN, continued, running: runningOf(payload.background_tasks) };
   }
 }
 
-function toolCallOf(tool: string, input: Fields, project: string): ToolCall {
+function toolCallOf(tool: string, input: JsonObject, project: string): ToolCall {
   if (tool === "Skill") return { tool, command: asText(input.skill) };
   if (SHELL_TOOLS.includes(tool)) return { tool, shell: asText(input.command) };
   if (tool === "Agent" || tool === "Task") {
@@ -121,13 +121,13 @@ function toolCallOf(tool: string, input: Fields, project: string): ToolCall {
   };
 }
 
-function outputOf(payload: Fields): ToolOutput | undefined {
+function outputOf(payload: JsonObject): ToolOutput | undefined {
   const result = toolResultOf(payload);
   const session = asText(payload.transcript_path)?.replace(/\.jsonl$/, "");
   const name = hashText(asText(payload.tool_use_id) ?? result?.texts.join() ?? "").toString(36);
   return result && {
     result,
-    contextWindow: asCount(asFields(payload.context_window).context_window_size) || undefined,
+    contextWindow: asCount(asObject(payload.context_window).context_window_size) || undefined,
     // The agent may read this folder without a prompt.
     saveAs: session && `${session}/tool-results/hookkit-${name}.txt`,
   };
@@ -136,8 +136,8 @@ function outputOf(payload: Fields): ToolOutput | undefined {
 /** A `shell` task is left out: it may be a dev server that never ends. */
 function runningOf(tasks: unknown): Running | undefined {
   if (!Array.isArray(tasks)) return undefined;
-  const ofType = (type: string): Fields[] =>
-    tasks.map(asFields).filter((task) =>
+  const ofType = (type: string): JsonObject[] =>
+    tasks.map(asObject).filter((task) =>
       task.type === type && !["completed", "failed", "killed"].includes(asText(task.status) ?? "")
     );
   return {

@@ -1,21 +1,21 @@
-import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
+import { asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { parentOf } from "../../../lib/paths.ts";
 import { type Fitter, fitterFor, weigh, type Weight } from "../../../lib/recover/fit.ts";
 import type { LimitOptions } from "../../../lib/truncate/limit.ts";
 import { jsonLength, truncateValue } from "../../../lib/truncate/value.ts";
 import { eachRow, type Recovery, type Rows } from "../../recover/rows.ts";
 
-function isResult(block: unknown): block is Fields {
-  return asFields(block).type === "tool_result";
+function isResult(block: unknown): block is JsonObject {
+  return asObject(block).type === "tool_result";
 }
 
 /** Newer versions also log the messages of each request, on rows that have no `uuid`. */
-function isLeadMessage(row: Fields): boolean {
+function isLeadMessage(row: JsonObject): boolean {
   return row.message !== undefined && asText(row.uuid) !== undefined && !row.isSidechain;
 }
 
-function weighRow(row: Fields, options: LimitOptions): Weight {
-  const blocks = isLeadMessage(row) ? [asFields(row.message).content].flat() : [];
+function weighRow(row: JsonObject, options: LimitOptions): Weight {
+  const blocks = isLeadMessage(row) ? [asObject(row.message).content].flat() : [];
   const contents = blocks.filter(isResult).map((block) => block.content);
   return weigh(contents, [blocks.filter((block) => !isResult(block)), row.attachment], options);
 }
@@ -25,10 +25,10 @@ function survey(path: string, options: LimitOptions) {
   const weights: Weight[] = [];
   const indexOf = new Map<unknown, number>();
   let firstSent = 0;
-  let lastMessage: Fields | undefined;
+  let lastMessage: JsonObject | undefined;
   eachRow(path, (row, index) => {
     if (row.subtype === "compact_boundary") {
-      const { headUuid } = asFields(asFields(row.compactMetadata).preservedSegment);
+      const { headUuid } = asObject(asObject(row.compactMetadata).preservedSegment);
       firstSent = indexOf.get(headUuid) ?? index;
     }
     if (asText(row.uuid)) indexOf.set(row.uuid, index);
@@ -38,8 +38,8 @@ function survey(path: string, options: LimitOptions) {
   return { weights, firstSent, lastMessage };
 }
 
-function shorten(row: Fields, { fit }: Fitter): Fields {
-  const message = asFields(row.message);
+function shorten(row: JsonObject, { fit }: Fitter): JsonObject {
+  const message = asObject(row.message);
   const content = asList(message.content)
     .map((block) => isResult(block) ? { ...block, content: fit(block.content) } : block);
   // The second copy of the text, which is for the screen.

@@ -1,9 +1,9 @@
 import { type Action, textOf } from "../../../lib/event.ts";
-import type { Fields } from "../../../lib/json.ts";
+import type { JsonObject } from "../../../lib/json.ts";
 import { updatedToolOutput } from "./result.ts";
 
 /** Never says "allow": that would skip the user's permission prompt. */
-export function reply(payload: Fields, actions: Action[]): Fields {
+export function reply(payload: JsonObject, actions: Action[]): JsonObject {
   const refusal = textOf(actions, "refuse-dispatch");
   const stopReason = textOf(actions, "stop-agent");
   const additionalContext = textOf(actions, "tell-agent") ?? textOf(actions, "continue-turn");

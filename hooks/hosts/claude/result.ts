@@ -1,4 +1,4 @@
-import { asCount, asFields, asText, type Fields } from "../../../lib/json.ts";
+import { asCount, asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { lengthOf } from "../../../lib/truncate/blocks.ts";
 import { countLineEnds } from "../../../lib/truncate/boundary.ts";
 import { textsOf, withTexts } from "../../../lib/truncate/content.ts";
@@ -32,10 +32,10 @@ const BUILT_IN = new Map<unknown, Tool>([
  * Reads the result in a `PostToolUse` payload. Gives `undefined` when it has no text to cut, or
  * when Claude Code will itself save it and show the model a short preview.
  */
-export function toolResultOf({ tool_name, tool_response }: Fields): ToolResult | undefined {
-  const response = asFields(tool_response);
+export function toolResultOf({ tool_name, tool_response }: JsonObject): ToolResult | undefined {
+  const response = asObject(tool_response);
   if (tool_name === "Read" && response.type === "text") {
-    const { content, startLine, numLines, totalLines, truncatedByTokenCap } = asFields(
+    const { content, startLine, numLines, totalLines, truncatedByTokenCap } = asObject(
       response.file,
     );
     const firstLine = asCount(startLine) || 1;
@@ -53,13 +53,13 @@ export function toolResultOf({ tool_name, tool_response }: Fields): ToolResult |
 
 /** The `updatedToolOutput` for that payload. Claude Code ignores any shape but the tool's own. */
 export function updatedToolOutput(
-  { tool_name, tool_response }: Fields,
+  { tool_name, tool_response }: JsonObject,
   { texts }: ReplaceResult,
 ): unknown {
-  const response = asFields(tool_response);
+  const response = asObject(tool_response);
   if (tool_name === "Read") {
     const [content] = texts;
-    const file = asFields(response.file);
+    const file = asObject(response.file);
     return { ...response, file: { ...file, content, numLines: countLineEnds(content) } };
   }
   const fields = BUILT_IN.get(tool_name)?.fields;

@@ -1,10 +1,10 @@
 import { NO_USAGE, type Usage } from "../../../lib/budget/usage.ts";
-import { asCount, asFields, asText, asTime, type Fields } from "../../../lib/json.ts";
+import { asCount, asObject, asText, asTime, type JsonObject } from "../../../lib/json.ts";
 import type { RecordedRequest, TranscriptFormat } from "../host.ts";
 
 /** Reads the `usage` of the Messages API. */
 export function usageOf(value: unknown): Usage {
-  const usage = asFields(value);
+  const usage = asObject(value);
   return {
     input: asCount(usage.input_tokens),
     output: asCount(usage.output_tokens),
@@ -13,10 +13,10 @@ export function usageOf(value: unknown): Usage {
   };
 }
 
-function request(row: Fields): RecordedRequest | undefined {
+function request(row: JsonObject): RecordedRequest | undefined {
   const at = asTime(row.timestamp);
   if (row.type === "assistant") {
-    const message = asFields(row.message);
+    const message = asObject(row.message);
     const id = asText(message.id) ?? asText(row.requestId) ?? asText(row.uuid);
     return { id, at, usage: usageOf(message.usage), model: asText(message.model) };
   }
@@ -24,8 +24,8 @@ function request(row: Fields): RecordedRequest | undefined {
 }
 
 /** Compaction leaves no usage behind, but it read the old context and wrote the new one. */
-function compaction(row: Fields, at: number | undefined): RecordedRequest {
-  const { preTokens, postTokens } = asFields(row.compactMetadata);
+function compaction(row: JsonObject, at: number | undefined): RecordedRequest {
+  const { preTokens, postTokens } = asObject(row.compactMetadata);
   const usage = { ...NO_USAGE, input: asCount(preTokens), output: asCount(postTokens) };
   return { id: asText(row.uuid), at, usage, estimated: true };
 }
@@ -39,7 +39,6 @@ export const transcripts: TranscriptFormat = {
     '"output_tokens"',
     '"compactMetadata"',
   ],
-  essentials: { type: "text", message: { id: "text", usage: "any" } },
   request,
   workersFolder: (transcript) =>
     /\.jsonl$/.test(transcript) ? transcript.replace(/\.jsonl$/, "/subagents") : undefined,

@@ -1,7 +1,7 @@
 import { asText } from "../../../lib/json.ts";
 import { unlessMissing } from "../../files.ts";
-import { scanRows } from "../../transcripts/scan.ts";
-import { linesWith } from "../../transcripts/sieve.ts";
+import { scanRows } from "../../meter/scan.ts";
+import { linesWith } from "../../meter/sieve.ts";
 import type { Call, Environment } from "../host.ts";
 import { namedVersion } from "./payload.ts";
 

@@ -1,4 +1,4 @@
-import { asFields, asList, type Fields } from "../../../lib/json.ts";
+import { asList, asObject, type JsonObject } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import {
@@ -43,10 +43,10 @@ function wantedEntries({ scope, executable }: Target): Entry[] {
 }
 
 /** Codex ties an approval to a hook's position, and would skip in silence one that moved up. */
-function placeholders(settings: Fields): Entry[] {
+function placeholders(settings: JsonObject): Entry[] {
   return ownHooks("codex", settings)
     .filter(({ path: [, event, group, handler] }) =>
-      handler === undefined && group !== asList(asFields(settings.hooks)[event]).length - 1
+      handler === undefined && group !== asList(asObject(settings.hooks)[event]).length - 1
     )
     .map(({ path }) => ({ path, value: { hooks: [] } }));
 }

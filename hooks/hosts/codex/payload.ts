@@ -1,5 +1,5 @@
-import { type Event, LEAD, type ToolCall } from "../../../lib/event.ts";
-import { asFields, asText, type Fields } from "../../../lib/json.ts";
+import { type Event, MAIN, type ToolCall } from "../../../lib/event.ts";
+import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import type { Call } from "../host.ts";
 import { patchedFiles } from "./patch.ts";
 import { headOf } from "./transcript.ts";
@@ -8,9 +8,9 @@ import { headOf } from "./transcript.ts";
 export const DISPATCH_TOOL =
   /^(collaboration|multi_agent_v1)?(spawn_agent|followup_task|send_input)$/;
 
-export function read(payload: Fields): Call | undefined {
+export function read(payload: JsonObject): Call | undefined {
   const project = asText(payload.cwd) ?? ".";
-  const agent = asText(payload.agent_id) ?? LEAD;
+  const agent = asText(payload.agent_id) ?? MAIN;
   const events = eventsOf(payload, agent, project);
   const session = asText(payload.session_id);
   if (session === undefined) {
@@ -19,13 +19,13 @@ export function read(payload: Fields): Call | undefined {
   }
   // Inside a worker, `transcript_path` is the worker's own.
   const path = asText(payload.agent_transcript_path) ?? asText(payload.transcript_path);
-  const transcript = agent === LEAD ? path : undefined;
+  const transcript = agent === MAIN ? path : undefined;
   const isPrompt = events[0]?.kind === "prompt";
   return {
     session,
     project,
     transcript,
-    worker: agent !== LEAD && path ? { agent, path } : undefined,
+    worker: agent !== MAIN && path ? { agent, path } : undefined,
     events,
     attended: isPrompt && transcript ? isAttended(payload, transcript) : undefined,
     // One daemon can serve the sessions of many folders.
@@ -34,25 +34,25 @@ export function read(payload: Fields): Call | undefined {
 }
 
 /** The file only says who began the session, so one that may ask for approval has a person again. */
-function isAttended(payload: Fields, transcript: string): boolean {
+function isAttended(payload: JsonObject, transcript: string): boolean {
   return headOf(transcript).source !== "exec" || payload.permission_mode !== "bypassPermissions";
 }
 
-function eventsOf(payload: Fields, agent: string, project: string): Event[] {
+function eventsOf(payload: JsonObject, agent: string, project: string): Event[] {
   const type = asText(payload.agent_type) ?? "";
   const tool = asText(payload.tool_name) ?? "";
   const continued = payload.stop_hook_active === true;
   switch (payload.hook_event_name) {
     case "SessionStart": {
       const { source } = payload;
-      if (source === "compact" || agent !== LEAD) return [];
+      if (source === "compact" || agent !== MAIN) return [];
       const known = source === "resume" || source === "fork" || source === "clear";
       return [{ kind: "session-start", agent, origin: known ? source : "new" }];
     }
     case "SessionEnd":
-      return agent === LEAD ? [{ kind: "session-end", agent }] : [];
+      return agent === MAIN ? [{ kind: "session-end", agent }] : [];
     case "UserPromptSubmit": {
-      if (agent !== LEAD) return [];
+      if (agent !== MAIN) return [];
       // A person runs a skill by writing `$name` anywhere in the prompt.
       const skills = new Set(asText(payload.prompt)?.match(/(?<=(?:^|[\s[(])\$)\w(?:[\w:-]*\w)?/g));
       const commands = [...skills].map((name): Event => ({ kind: "command", agent, name }));
@@ -65,21 +65,21 @@ function eventsOf(payload: Fields, agent: string, project: string): Event[] {
       return [{ kind: "dispatch", agent, of, background: false }];
     }
     case "PostToolUse": {
-      const call = toolCallOf(tool, asFields(payload.tool_input), project);
+      const call = toolCallOf(tool, asObject(payload.tool_input), project);
       return [{ kind: "tool", agent, call }, { kind: "step", agent }];
     }
     case "SubagentStart":
-      return agent === LEAD ? [] : [{ kind: "worker-start", agent, type }];
+      return agent === MAIN ? [] : [{ kind: "worker-start", agent, type }];
     case "SubagentStop":
-      return agent === LEAD ? [] : [{ kind: "worker-stop", agent, type, continued }];
+      return agent === MAIN ? [] : [{ kind: "worker-stop", agent, type, continued }];
     case "Stop":
-      return agent === LEAD ? [{ kind: "stop", agent, continued }] : [];
+      return agent === MAIN ? [{ kind: "stop", agent, continued }] : [];
     default:
       return [];
   }
 }
 
-function toolCallOf(tool: string, input: Fields, project: string): ToolCall {
+function toolCallOf(tool: string, input: JsonObject, project: string): ToolCall {
   if (tool === "Bash") return { tool, shell: asText(input.command) };
   if (DISPATCH_TOOL.exec(tool)?.[2] === "spawn_agent") {
     return { tool, agent: asText(input.agent_type) ?? "default" };

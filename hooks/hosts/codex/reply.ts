@@ -1,8 +1,8 @@
 import { type Action, textOf } from "../../../lib/event.ts";
-import type { Fields } from "../../../lib/json.ts";
+import type { JsonObject } from "../../../lib/json.ts";
 
 /** Codex discards a whole reply for one field that the event does not take. */
-export function reply(payload: Fields, actions: Action[]): Fields {
+export function reply(payload: JsonObject, actions: Action[]): JsonObject {
   const refusal = textOf(actions, "refuse-dispatch");
   const reason = textOf(actions, "continue-turn");
   const additionalContext = textOf(actions, "tell-agent");

@@ -1,5 +1,5 @@
 import type { Usage } from "../../../lib/budget/usage.ts";
-import { asCount, asFields, asText, asTime, type Fields } from "../../../lib/json.ts";
+import { asCount, asObject, asText, asTime, type JsonObject } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
 import { listFolder, readStart } from "../../files.ts";
 import type { RecordedRequest, TranscriptFormat, WorkerFile } from "../host.ts";
@@ -15,15 +15,15 @@ export function headOf(path: string): Record<string, string | undefined> {
 }
 
 function usageOf(value: unknown): Usage {
-  const usage = asFields(value);
+  const usage = asObject(value);
   const cacheRead = asCount(usage.cached_input_tokens);
   const cacheWrite = asCount(usage.cache_write_input_tokens);
   const input = asCount(asCount(usage.input_tokens) - cacheRead - cacheWrite);
   return { input, output: asCount(usage.output_tokens), cacheRead, cacheWrite };
 }
 
-function request(row: Fields, notes: Fields): RecordedRequest | undefined {
-  const payload = asFields(row.payload);
+function request(row: JsonObject, notes: JsonObject): RecordedRequest | undefined {
+  const payload = asObject(row.payload);
   const at = asTime(row.timestamp);
   if (row.type === "token_usage_record") {
     notes.hasRecords = true;
@@ -40,8 +40,8 @@ function request(row: Fields, notes: Fields): RecordedRequest | undefined {
     // These ids sort by time, so a turn from before the thread began is a copy.
     notes.copying &&= String(payload.turn_id) < String(notes.thread);
   } else if (payload.type === "token_count") {
-    const info = asFields(payload.info);
-    const total = asCount(asFields(info.total_token_usage).total_tokens);
+    const info = asObject(payload.info);
+    const total = asCount(asObject(info.total_token_usage).total_tokens);
     if (total === 0 || total === notes.total) return undefined;
     notes.total = total;
     if (notes.copying) return undefined;

@@ -1,6 +1,6 @@
 // Codex skips, in silence, a hook that the user has not approved. We only ever ask about that.
 import manifest from "../../../deno.json" with { type: "json" };
-import { asFields, asList, asText, type Fields, messageOf } from "../../../lib/json.ts";
+import { asList, asObject, asText, type JsonObject, messageOf } from "../../../lib/json.ts";
 import { calledProgram } from "../../install/command_hooks.ts";
 import { broken, type Finding, ok, warning } from "../../install/findings.ts";
 
@@ -9,7 +9,7 @@ const APPROVE = "Start Codex here, type /hooks and approve them";
 
 /** Reports whether Codex will run each of hookkit's hooks in this folder. */
 export async function checkTrust(expected: number): Promise<Finding[]> {
-  let listed: Fields[];
+  let listed: JsonObject[];
   try {
     listed = await listHooks();
   } catch (error) {
@@ -33,7 +33,7 @@ export async function checkTrust(expected: number): Promise<Finding[]> {
     : [broken(`Codex skips these hooks: ${skipped.join(", ")}`, APPROVE)];
 }
 
-async function listHooks(): Promise<Fields[]> {
+async function listHooks(): Promise<JsonObject[]> {
   const clientInfo = { name: "hookkit", version: manifest.version };
   const messages = [
     { id: 1, method: "initialize", params: { clientInfo } },
@@ -54,12 +54,12 @@ async function listHooks(): Promise<Fields[]> {
   for await (const chunk of server.stdout.pipeThrough(new TextDecoderStream())) {
     const lines = (rest + chunk).split("\n");
     rest = lines.pop()!;
-    const answer = lines.map((line) => asFields(JSON.parse(line))).find(({ id }) => id === 2);
+    const answer = lines.map((line) => asObject(JSON.parse(line))).find(({ id }) => id === 2);
     if (answer === undefined) continue;
     await input.close();
     await server.status;
-    if (answer.error) throw new Error(String(asFields(answer.error).message));
-    return asList(asFields(asList(asFields(answer.result).data)[0]).hooks).map(asFields);
+    if (answer.error) throw new Error(String(asObject(answer.error).message));
+    return asList(asObject(asList(asObject(answer.result).data)[0]).hooks).map(asObject);
   }
   throw new Error('"codex app-server" gave no answer');
 }

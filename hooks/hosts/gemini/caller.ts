@@ -1,10 +1,10 @@
 // A worker's payloads are the same as the lead's. But every agent's transcript records its tool
 // calls before they run, so the caller is the one that is waiting for this call.
-import { LEAD } from "../../../lib/event.ts";
-import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
+import { MAIN } from "../../../lib/event.ts";
+import { asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { lastChangeOf, listFolder, unlessMissing } from "../../files.ts";
-import { scanRows } from "../../transcripts/scan.ts";
-import { linesWith } from "../../transcripts/sieve.ts";
+import { scanRows } from "../../meter/scan.ts";
+import { linesWith } from "../../meter/sieve.ts";
 import { transcripts, workerOf, workersFolder } from "./transcript.ts";
 
 /** Starts a worker, and returns when it has ended. */
@@ -18,8 +18,8 @@ export interface Caller {
 }
 
 /** Who made a tool call. Nobody can tell when two agents are making the very same one. */
-export function callerOf(transcript: string, tool: string, input: Fields): Caller | undefined {
-  const lead = waiting(LEAD, transcript);
+export function callerOf(transcript: string, tool: string, input: JsonObject): Caller | undefined {
+  const lead = waiting(MAIN, transcript);
   const hasWorkers = lead.calls.some(({ name }) => name === DISPATCH_TOOL);
   if (!hasWorkers || tool === DISPATCH_TOOL) return lead.caller;
 
@@ -37,25 +37,28 @@ export function callerOf(transcript: string, tool: string, input: Fields): Calle
   return found.length === 1 ? found[0].caller : undefined;
 }
 
-function isSameCall({ name, args }: Fields, tool: string, input: Fields): boolean {
+function isSameCall({ name, args }: JsonObject, tool: string, input: JsonObject): boolean {
   return name === tool && JSON.stringify(args) === JSON.stringify(input);
 }
 
 /** The calls of an agent's last response that have not been answered. */
-function waiting(agent: string, path: string): { caller: Caller; calls: Fields[]; since: number } {
+function waiting(
+  agent: string,
+  path: string,
+): { caller: Caller; calls: JsonObject[]; since: number } {
   const row = unlessMissing(() => lastResponse(path)) ?? {};
   return {
     caller: { agent, response: asText(row.id) },
-    calls: asList(row.toolCalls).map(asFields).filter(({ status }) => status === "scheduled"),
+    calls: asList(row.toolCalls).map(asObject).filter(({ status }) => status === "scheduled"),
     // A file system's clock is coarse.
     since: Date.parse(String(row.timestamp)) - 2000,
   };
 }
 
-function lastResponse(path: string): Fields | undefined {
+function lastResponse(path: string): JsonObject | undefined {
   const { size } = Deno.statSync(path);
   const responses = linesWith(transcripts.markers);
-  let last: Fields | undefined;
+  let last: JsonObject | undefined;
   for (let tail = TAIL_BYTES, from = size; last === undefined && from > 0; tail *= 8) {
     from = Math.max(0, size - tail);
     scanRows(path, from, responses, (row) => last = row.type === "gemini" ? row : last);

@@ -1,4 +1,4 @@
-import { asFields, asList } from "../../../lib/json.ts";
+import { asList, asObject } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import {
@@ -61,7 +61,7 @@ function wantedEntries({ scope, executable }: Target): Entry[] {
 
 function obstacles(): Finding[] {
   const layers = [...new Set([settingsFile("project"), settingsFile("user")])]
-    .map((path) => ({ path, config: asFields(readSettings(path).hooksConfig) }));
+    .map((path) => ({ path, config: asObject(readSettings(path).hooksConfig) }));
   const deciding = layers.find(({ config }) => config.enabled !== undefined);
   const switches = layers.filter((layer) =>
     (layer === deciding && layer.config.enabled === false) ||

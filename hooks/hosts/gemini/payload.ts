@@ -1,5 +1,5 @@
-import { type Event, LEAD, type ToolCall } from "../../../lib/event.ts";
-import { asFields, asText, type Fields } from "../../../lib/json.ts";
+import { type Event, MAIN, type ToolCall } from "../../../lib/event.ts";
+import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
 import { listProcesses } from "../../processes.ts";
 import type { Call, Environment } from "../host.ts";
@@ -9,9 +9,9 @@ import { callerOf, DISPATCH_TOOL } from "./caller.ts";
 export const PID_VARIABLE = "HOOKKIT_HOST_PID";
 
 /** The host keeps only the first 64 KB of most results, and a note comes last. */
-const MOST_BYTES_BEFORE_NOTE = 60_000;
+const MAX_BYTES_BEFORE_NOTE = 60_000;
 
-export function read(payload: Fields, env: Environment): Call | undefined {
+export function read(payload: JsonObject, env: Environment): Call | undefined {
   const project = asText(payload.cwd) ?? ".";
   const isStart = payload.hook_event_name === "SessionStart";
   // The start of a resume names a file that is then dropped. Old hosts' `.json` has no rows.
@@ -39,8 +39,8 @@ function isAttended(pid: string | undefined, env: Environment): boolean {
   return host.hasTerminal && (isInteractive || !/ (-p|--prompt)[ =]/.test(host.command));
 }
 
-function eventsOf(payload: Fields, project: string, transcript: string | undefined): Event[] {
-  const agent = LEAD;
+function eventsOf(payload: JsonObject, project: string, transcript: string | undefined): Event[] {
+  const agent = MAIN;
   switch (payload.hook_event_name) {
     case "SessionStart": {
       const { source } = payload;
@@ -67,26 +67,26 @@ function eventsOf(payload: Fields, project: string, transcript: string | undefin
 }
 
 /** A step is raised only where a note would reach a known agent, since each is told but once. */
-function afterTool(payload: Fields, project: string, transcript: string | undefined): Event[] {
+function afterTool(payload: JsonObject, project: string, transcript: string | undefined): Event[] {
   const tool = asText(payload.tool_name) ?? "";
-  const input = asFields(payload.tool_input);
-  const { error, llmContent } = asFields(payload.tool_response);
-  const caller = transcript ? callerOf(transcript, tool, input) : { agent: LEAD };
+  const input = asObject(payload.tool_input);
+  const { error, llmContent } = asObject(payload.tool_response);
+  const caller = transcript ? callerOf(transcript, tool, input) : { agent: MAIN };
   const agent = caller?.agent ?? "unknown worker";
   const events: Event[] = tool === DISPATCH_TOOL ? [{ kind: "workers-done", agent }] : [];
   // The model gets an error's message alone.
   if (error) return events;
   events.push({ kind: "tool", agent, call: toolCallOf(tool, input, project) });
   if (caller === undefined) return events;
-  if (tool === "complete_task" && agent !== LEAD) {
+  if (tool === "complete_task" && agent !== MAIN) {
     return [...events, { kind: "worker-stop", agent, type: "subagent", continued: false }];
   }
   const keepsEnd = tool === "run_shell_command" ||
-    new Blob([JSON.stringify(llmContent)]).size <= MOST_BYTES_BEFORE_NOTE;
+    new Blob([JSON.stringify(llmContent)]).size <= MAX_BYTES_BEFORE_NOTE;
   return keepsEnd ? [...events, { kind: "step", ...caller }] : events;
 }
 
-function toolCallOf(tool: string, input: Fields, project: string): ToolCall {
+function toolCallOf(tool: string, input: JsonObject, project: string): ToolCall {
   if (tool === "activate_skill") return { tool, command: asText(input.name) };
   if (tool === "run_shell_command") return { tool, shell: asText(input.command) };
   if (tool === DISPATCH_TOOL) return { tool, agent: asText(input.agent_name) };

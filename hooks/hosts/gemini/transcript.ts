@@ -1,11 +1,11 @@
-import { asCount, asFields, asText, asTime, type Fields } from "../../../lib/json.ts";
+import { asCount, asObject, asText, asTime, type JsonObject } from "../../../lib/json.ts";
 import { readStart } from "../../files.ts";
 import type { RecordedRequest, TranscriptFormat } from "../host.ts";
 
 /** A response is written again, under the same id, each time that its tool calls change. */
-function request(row: Fields): RecordedRequest | undefined {
+function request(row: JsonObject): RecordedRequest | undefined {
   if (row.type !== "gemini") return undefined;
-  const tokens = asFields(row.tokens);
+  const tokens = asObject(row.tokens);
   const cacheRead = asCount(tokens.cached);
   const usage = {
     input: asCount(asCount(tokens.input) - cacheRead) + asCount(tokens.tool),
@@ -29,7 +29,6 @@ export function workerOf(fileName: string): string | undefined {
 export const transcripts: TranscriptFormat = {
   signature: /^\{"sessionId":"[^"]*","projectHash"/,
   markers: ['"type":"gemini"'],
-  essentials: { type: "text", id: "text", tokens: "any" },
   request,
   workersFolder,
   workerOf,

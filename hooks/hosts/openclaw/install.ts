@@ -1,5 +1,5 @@
 import manifest from "../../../deno.json" with { type: "json" };
-import { asFields, asList, type Fields } from "../../../lib/json.ts";
+import { asList, asObject, type JsonObject } from "../../../lib/json.ts";
 import { parentOf, resolvePath } from "../../../lib/paths.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import { broken, type Finding, warning } from "../../install/findings.ts";
@@ -57,22 +57,22 @@ function plugin({ executable }: Target): Plugin {
 }
 
 /** A list of allowed plugins, if it names others. Making or emptying one changes what else loads. */
-function allowList(settings: Fields): unknown[] {
-  const allowed = asList(asFields(settings.plugins).allow);
+function allowList(settings: JsonObject): unknown[] {
+  const allowed = asList(asObject(settings.plugins).allow);
   return allowed.some((id) => id !== ID) ? allowed : [];
 }
 
-function wantedEntries(_: Target, settings: Fields): Entry[] {
+function wantedEntries(_: Target, settings: JsonObject): Entry[] {
   const own = ownSettings(settings);
-  const hooks = { ...asFields(own.hooks), allowConversationAccess: true };
+  const hooks = { ...asObject(own.hooks), allowConversationAccess: true };
   return [
     { path: OWN, value: { ...own, enabled: true, hooks } },
     ...allowList(settings).length > 0 ? [{ path: [...ALLOWED, LIST_END], value: ID }] : [],
   ];
 }
 
-function ownEntries(settings: Fields): Entry[] {
-  const value = asFields(asFields(settings.plugins).entries)[ID];
+function ownEntries(settings: JsonObject): Entry[] {
+  const value = asObject(asObject(settings.plugins).entries)[ID];
   return [
     ...value === undefined ? [] : [{ path: OWN, value }],
     ...allowList(settings).flatMap((id, at) =>
@@ -83,8 +83,8 @@ function ownEntries(settings: Fields): Entry[] {
 
 function obstacles(file: string): Finding[] {
   const settings = readSettings(file);
-  const [plugins, own] = [asFields(settings.plugins), ownSettings(settings)];
-  const hooks = asFields(own.hooks);
+  const [plugins, own] = [asObject(settings.plugins), ownSettings(settings)];
+  const hooks = asObject(own.hooks);
   const switches = {
     "plugins.enabled": plugins.enabled === false,
     "plugins.deny": asList(plugins.deny).includes(ID),
@@ -98,7 +98,7 @@ function obstacles(file: string): Finding[] {
 }
 
 function diagnose(): Finding[] {
-  if (asFields(ownSettings(readSettings(places().file)).config).private !== true) return [];
+  if (asObject(ownSettings(readSettings(places().file)).config).private !== true) return [];
   return [warning(
     "Private mode is asked for, so every turn that cannot be kept private is refused",
     "Use the set-up in hookkit's docs/openclaw.md, or remove plugins.entries.hookkit.config.private",

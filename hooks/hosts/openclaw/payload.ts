@@ -1,13 +1,13 @@
 // A payload is an event of OpenClaw's, with its `hook` and the plugin's names for who raised it.
 
-import { type Event, LEAD, type ToolCall } from "../../../lib/event.ts";
-import { asFields, asList, asText, type Fields } from "../../../lib/json.ts";
+import { type Event, MAIN, type ToolCall } from "../../../lib/event.ts";
+import { asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
 import { patchedFiles } from "../codex/patch.ts";
 import type { Call } from "../host.ts";
 import { outputOf } from "./result.ts";
 
-export function read(payload: Fields): Call {
+export function read(payload: JsonObject): Call {
   const session = asText(payload.session);
   if (session === undefined) throw new TypeError("the payload has no session");
   const project = asText(payload.project) ?? ".";
@@ -19,12 +19,12 @@ export function read(payload: Fields): Call {
   return { session, project, events: event ? [event] : [], attended };
 }
 
-function isWakeUp({ inputProvenance }: Fields): boolean {
-  return (asFields(inputProvenance).kind ?? "external_user") !== "external_user";
+function isWakeUp({ inputProvenance }: JsonObject): boolean {
+  return (asObject(inputProvenance).kind ?? "external_user") !== "external_user";
 }
 
-function eventOf(payload: Fields, project: string): Event | undefined {
-  const agent = asText(payload.agent) ?? LEAD;
+function eventOf(payload: JsonObject, project: string): Event | undefined {
+  const agent = asText(payload.agent) ?? MAIN;
   switch (payload.hook) {
     case "before_prompt_build":
       return { kind: "prompt", agent, human: payload.trigger === "user" && !isWakeUp(payload) };
@@ -37,19 +37,19 @@ function eventOf(payload: Fields, project: string): Event | undefined {
     case "step":
       return { kind: "step", agent };
     case "agent_end": {
-      if (agent !== LEAD) return { kind: "worker-stop", agent, type: "subagent", continued: false };
+      if (agent !== MAIN) return { kind: "worker-stop", agent, type: "subagent", continued: false };
       const workers = asList(payload.workers).map(String);
       return { kind: "stop", agent, continued: false, running: { workers, workflows: 0 } };
     }
   }
 }
 
-function toolCallOf({ toolName, args, isError, result }: Fields, project: string): ToolCall {
+function toolCallOf({ toolName, args, isError, result }: JsonObject, project: string): ToolCall {
   // Rules are about calls that succeeded, and a failed one is only here to be shortened.
-  if (isError || asFields(asFields(result).details).exitCode) return { tool: "" };
+  if (isError || asObject(asObject(result).details).exitCode) return { tool: "" };
   // Most tools are reached through this wrapper.
-  const { id, args: inner } = toolName === "tool_call" ? asFields(args) : { id: toolName, args };
-  const [tool, input] = [asText(id)?.split(":").at(-1) ?? "", asFields(inner)];
+  const { id, args: inner } = toolName === "tool_call" ? asObject(args) : { id: toolName, args };
+  const [tool, input] = [asText(id)?.split(":").at(-1) ?? "", asObject(inner)];
   const path = asText(input.path) ?? "";
   switch (tool) {
     case "exec":

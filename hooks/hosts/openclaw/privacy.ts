@@ -1,4 +1,4 @@
-import { asFields, asList, type Fields } from "../../../lib/json.ts";
+import { asList, asObject, type JsonObject } from "../../../lib/json.ts";
 
 /** The version on which a test shows that a private turn leaves nothing behind. */
 const PROVEN_VERSION = "2026.9.6";
@@ -12,13 +12,13 @@ export interface SetUp {
   version: string;
   isLocalAgent: boolean;
   env: Record<string, string | undefined>;
-  config: Fields;
+  config: JsonObject;
 }
 
 /** The ways in which a set-up differs from the one where private mode is known to hold. */
 export function privacyObstacles({ version, isLocalAgent, env, config }: SetUp): string[] {
-  const plugins = asFields(config.plugins);
-  const { memory = "none", contextEngine = "legacy" } = asFields(plugins.slots);
+  const plugins = asObject(config.plugins);
+  const { memory = "none", contextEngine = "legacy" } = asObject(plugins.slots);
   const isAlone = asList(plugins.allow).join() === "hookkit" && contextEngine === "legacy" &&
     (memory === "none" || memory === "memory-core");
   const recorders = Object.keys(env).filter((name) => RECORDERS.test(name) && env[name]);
@@ -26,7 +26,7 @@ export function privacyObstacles({ version, isLocalAgent, env, config }: SetUp):
     !isLocalAgent && "the gateway keeps its own copies: use openclaw agent --local",
     version !== PROVEN_VERSION && `it is proven on OpenClaw ${PROVEN_VERSION}, not on ${version}`,
     env.OPENCLAW_TRAJECTORY !== "0" && "each run is recorded: set OPENCLAW_TRAJECTORY=0",
-    asFields(config.logging).level !== "silent" &&
+    asObject(config.logging).level !== "silent" &&
     'the log file takes tool arguments: set logging.level to "silent"',
     config.diagnostics !== undefined && "diagnostics may record a run: remove that setting",
     !isAlone &&
@@ -36,11 +36,11 @@ export function privacyObstacles({ version, isLocalAgent, env, config }: SetUp):
 }
 
 /** Without this permission OpenClaw withholds the hooks at the start and the end of a run. */
-export function seesConversation(config: Fields): boolean {
-  return asFields(ownSettings(config).hooks).allowConversationAccess === true;
+export function seesConversation(config: JsonObject): boolean {
+  return asObject(ownSettings(config).hooks).allowConversationAccess === true;
 }
 
 /** What `openclaw.json` says about the plugin. */
-export function ownSettings(config: Fields): Fields {
-  return asFields(asFields(asFields(config.plugins).entries).hookkit);
+export function ownSettings(config: JsonObject): JsonObject {
+  return asObject(asObject(asObject(config.plugins).entries).hookkit);
 }

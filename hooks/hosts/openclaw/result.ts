@@ -1,10 +1,10 @@
 import type { ToolOutput } from "../../../lib/event.ts";
-import { asCount, asFields, type Fields } from "../../../lib/json.ts";
+import { asCount, asObject, type JsonObject } from "../../../lib/json.ts";
 import { textsOf } from "../../../lib/truncate/content.ts";
 import { DEFAULT_LIMITS, maxToolResultChars } from "../../../lib/truncate/limit.ts";
 
 /** OpenClaw drops what lies past this before a plugin sees a text, and does not say so. */
-const MOST_SEEN = 100_000;
+const MAX_SEEN = 100_000;
 const ROOM_FOR_NOTES = 1_000;
 
 export const CLIPPED_NOTE = "[hookkit] The output was longer than the notice says: " +
@@ -12,7 +12,7 @@ export const CLIPPED_NOTE = "[hookkit] The output was longer than the notice say
 
 export function wasClipped(result: unknown): boolean {
   // One less where the cut would have split a character.
-  return textsOf(asFields(result).content).some(({ length }) => length >= MOST_SEEN - 1);
+  return textsOf(asObject(result).content).some(({ length }) => length >= MAX_SEEN - 1);
 }
 
 /** Above this size OpenClaw cuts a result by itself, in mid-line and mostly losing its end. */
@@ -21,12 +21,12 @@ function hostLimit(window: number): number {
   return Math.min(most, maxToolResultChars(window));
 }
 
-export function outputOf({ toolName, args, result, window }: Fields): ToolOutput {
-  const texts = textsOf(asFields(result).content);
+export function outputOf({ toolName, args, result, window }: JsonObject): ToolOutput {
+  const texts = textsOf(asObject(result).content);
   const contextWindow = asCount(window) || DEFAULT_LIMITS.contextWindowTokens;
   // A read already fits OpenClaw's limit, and says where to go on.
   if (toolName === "read" && texts.length === 1) {
-    const firstLine = asCount(asFields(args).offset) || 1;
+    const firstLine = asCount(asObject(args).offset) || 1;
     return { result: { kind: "read", texts, firstLine, linesAfter: 0 }, contextWindow };
   }
   const kind = toolName === "exec" && !wasClipped(result) ? "shell" : "other";

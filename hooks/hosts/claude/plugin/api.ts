@@ -1,6 +1,6 @@
 // The slice of Claude Code's in-process API that the module uses.
 
-import type { Fields } from "../../../../lib/json.ts";
+import type { JsonObject } from "../../../../lib/json.ts";
 
 /** The host's `$`. It scans the module's source, so each use is spelled `$.noun.method(…)`. */
 export interface Engine {
@@ -17,23 +17,23 @@ export interface Engine {
   };
   session: { root(): Promise<string>; version(): Promise<{ version: string }> };
   ui: { log(text: string): void; status(text: string | undefined): void };
-  command: { register(command: Fields): Promise<unknown> };
+  command: { register(command: JsonObject): Promise<unknown> };
 }
 
-export type Next = (event: Fields) => Promise<Fields>;
+export type Next = (event: JsonObject) => Promise<JsonObject>;
 
 /** The chunks of one response, and then the whole of it. */
-export type Response = AsyncGenerator<Fields, Fields>;
+export type Response = AsyncGenerator<JsonObject, JsonObject>;
 
-type Hook = ($: Engine, event: Fields, next: Next) => Promise<Fields>;
+type Hook = ($: Engine, event: JsonObject, next: Next) => Promise<JsonObject>;
 
 export interface On {
   (
     name: "turn.step",
-    hook: ($: Engine, event: Fields, next: (event: Fields) => Response) => Response,
+    hook: ($: Engine, event: JsonObject, next: (event: JsonObject) => Response) => Response,
   ): void;
   (name: string, hook: Hook): void;
-  (name: string, matcher: Fields, hook: Hook): void;
+  (name: string, matcher: JsonObject, hook: Hook): void;
 }
 
 /** `Engine`, in a form that may be stored and passed around. */

@@ -1,9 +1,9 @@
 import { type Action, textOf } from "../../../../lib/event.ts";
-import { asList, type Fields } from "../../../../lib/json.ts";
+import { asList, type JsonObject } from "../../../../lib/json.ts";
 import { updatedToolOutput } from "../result.ts";
 
 /** Adds our part to what other hooks answered. An agent is stopped at its next request instead. */
-export function reply(payload: Fields, actions: Action[], others: Fields): Fields {
+export function reply(payload: JsonObject, actions: Action[], others: JsonObject): JsonObject {
   const deny = textOf(actions, "refuse-dispatch");
   if (deny) return { deny };
   const context = textOf(actions, "tell-agent") ?? textOf(actions, "continue-turn");

@@ -1,8 +1,8 @@
 import { statusLine } from "../../../../lib/budget/notes.ts";
 import { costOf } from "../../../../lib/budget/usage.ts";
-import { type Action, type Event, LEAD, textOf } from "../../../../lib/event.ts";
+import { type Action, type Event, MAIN, textOf } from "../../../../lib/event.ts";
 import { gateFor } from "../../../../lib/features.ts";
-import { asFields, asText, type Fields, messageOf } from "../../../../lib/json.ts";
+import { asObject, asText, type JsonObject, messageOf } from "../../../../lib/json.ts";
 import { textsOf } from "../../../../lib/truncate/content.ts";
 import { Guard } from "../../../in_process/guard.ts";
 import type { Port } from "../../../in_process/port.ts";
@@ -15,7 +15,7 @@ const TASK_CHARS = 120;
 /** Only command hooks are given these. Any that a process of ours would get are an outer claude's. */
 const NOT_OURS = { CLAUDE_PID: "", CLAUDE_CODE_SESSION_ATTENDED: "", CLAUDE_CODE_ENTRYPOINT: "" };
 
-type Rest = () => Promise<Fields>;
+type Rest = () => Promise<JsonObject>;
 
 /**
  * Translates the host's in-process events for a guard. It claims each event only while passing it
@@ -27,20 +27,20 @@ export class Route {
   /** What a command hook would find in its environment. */
   #known: Record<string, string> = {};
   /** The fields of the latest payload that name the session. */
-  #session: Fields = {};
+  #session: JsonObject = {};
   #claims = 0;
   #hasSeenRequest = false;
   #status?: string;
   #tasks = new Map<string, string>();
 
   /** Takes the session over once its command hook has linked it to any earlier one. */
-  async sessionStart(tools: Tools, payload: Fields, rest: Rest): Promise<Fields> {
+  async sessionStart(tools: Tools, payload: JsonObject, rest: Rest): Promise<JsonObject> {
     const others = await rest();
     await this.#decide(tools, payload);
     return others;
   }
 
-  async hook(tools: Tools, payload: Fields, rest: Rest): Promise<Fields> {
+  async hook(tools: Tools, payload: JsonObject, rest: Rest): Promise<JsonObject> {
     const actions = await this.#decide(tools, payload);
     if (actions === undefined) return rest();
     try {
@@ -54,46 +54,51 @@ export class Route {
   }
 
   /** This one event comes as the tool's input, and not as a command hook's payload. */
-  dispatch(tools: Tools, input: Fields, rest: Rest): Promise<Fields> {
+  dispatch(tools: Tools, input: JsonObject, rest: Rest): Promise<JsonObject> {
     const named = { hook_event_name: "PreToolUse", tool_name: input.tool, agent_id: input.agentId };
     return this.hook(tools, { ...this.#session, ...named, tool_input: input }, rest);
   }
 
   /** The text that ends an agent whose request may not be sent. */
-  async admit(tools: Tools, step: Fields): Promise<string | undefined> {
+  async admit(tools: Tools, step: JsonObject): Promise<string | undefined> {
     this.#hasSeenRequest = true;
-    const agent = asText(step.agentId) ?? LEAD;
+    const agent = asText(step.agentId) ?? MAIN;
     const actions = await this.#raise(tools, [{ kind: "request", agent }]);
     const [refusal, task] = [textOf(actions, "stop-agent"), this.#tasks.get(agent)];
     if (refusal && task) this.#guard?.nameTask(this.#port(tools), agent, task);
     return refusal;
   }
 
-  async meter(tools: Tools, event: Fields, result: Fields, kind: "turn" | "side"): Promise<Fields> {
+  async meter(
+    tools: Tools,
+    event: JsonObject,
+    result: JsonObject,
+    kind: "turn" | "side",
+  ): Promise<JsonObject> {
     // No step comes before a compaction to notice a budget that has just begun.
     if (kind === "side") await this.#raise(tools, []);
     if (this.#guard?.session === undefined) return result;
     await this.#attempt(tools, () => {
       if (kind === "turn" && result.usage === undefined) throw new Error("a step has no usage");
-      const [usage, model] = [usageOf(result.usage), asText(asFields(result.usage).model)];
-      const agent = asText(event.agentId) ?? LEAD;
+      const [usage, model] = [usageOf(result.usage), asText(asObject(result.usage).model)];
+      const agent = asText(event.agentId) ?? MAIN;
       if (costOf(usage) > 0) this.#guard?.record(this.#port(tools), { agent, usage, model, kind });
     });
     return result;
   }
 
   /** Every run ends here, also one that was interrupted and raises no stop. */
-  async complete(tools: Tools, turn: Fields): Promise<void> {
+  async complete(tools: Tools, turn: JsonObject): Promise<void> {
     const agent = asText(turn.agentId);
     if (agent === undefined) return await this.#attempt(tools, () => this.#guard?.flush());
     this.#tasks.delete(agent);
     await this.#raise(tools, [{ kind: "worker-stop", agent, type: "", continued: true }]);
   }
 
-  noteTask(row: Fields): void {
+  noteTask(row: JsonObject): void {
     const agent = asText(row.agentId);
     if (agent === undefined || this.#tasks.has(agent)) return;
-    const text = textsOf(asFields(row.message).content).join(" ").replace(/\s+/g, " ")
+    const text = textsOf(asObject(row.message).content).join(" ").replace(/\s+/g, " ")
       .replace(/^\[Workflow harness.*?text follows:/, "").trim();
     // Workers' prompts often differ only at one end.
     const ends = `${text.slice(0, TASK_CHARS / 2)}…${text.slice(-TASK_CHARS / 2)}`;
@@ -101,7 +106,7 @@ export class Route {
   }
 
   /** `/budget`. The output is logged, since a command's own text would reach the model. */
-  async command(tools: Tools, { args }: Fields): Promise<Fields> {
+  async command(tools: Tools, { args }: JsonObject): Promise<JsonObject> {
     const words = asText(args)?.match(/"[^"]*"|\S+/g)?.map((word) => word.replace(/^"|"$/g, ""));
     await this.#attempt(tools, () => this.#guard?.flush());
     const env = { CLAUDE_CODE_SESSION_ID: asText(this.#session.session_id) ?? "" };
@@ -112,7 +117,7 @@ export class Route {
   }
 
   /** Gives `undefined` if the command hooks must take this event. */
-  #decide(tools: Tools, payload: Fields): Promise<Action[] | undefined> {
+  #decide(tools: Tools, payload: JsonObject): Promise<Action[] | undefined> {
     const { session_id, transcript_path, cwd } = payload;
     this.#session = { session_id, transcript_path, cwd };
     return this.#attempt(tools, async () => {
@@ -155,7 +160,7 @@ export class Route {
     tools: Tools,
     session: string,
     events: Event[],
-    payload?: Fields,
+    payload?: JsonObject,
   ): Promise<Action[]> {
     const actions = await this.#guard!.handle(this.#port(tools, payload), session, events);
     for (const line of textOf(actions, "tell-user")?.split("\n") ?? []) tools.log(line);
@@ -165,7 +170,7 @@ export class Route {
     return actions;
   }
 
-  #port(tools: Tools, payload?: Fields): Port {
+  #port(tools: Tools, payload?: JsonObject): Port {
     const session = this.#session;
     const known = { ...this.#known, ...NOT_OURS };
     return {

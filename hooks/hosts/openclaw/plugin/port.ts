@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFile, rename, writeFile } from "node:fs/promises";
 import { env as inherited, pid } from "node:process";
 import { promisify } from "node:util";
-import type { Fields } from "../../../../lib/json.ts";
+import type { JsonObject } from "../../../../lib/json.ts";
 import type { Port } from "../../../in_process/port.ts";
 import type { Api } from "./api.ts";
 
@@ -13,7 +13,7 @@ declare const HOOKKIT_EXECUTABLE: string;
 const TIME_LIMIT_MS = 10_000;
 
 /** `fault` is an earlier one, which the executable logs for `doctor`. */
-export function portFor(api: Api, payload: Fields, fault = ""): Port {
+export function portFor(api: Api, payload: JsonObject, fault = ""): Port {
   return {
     read: (path) => readFile(path, "utf8"),
     async write(path, text) {

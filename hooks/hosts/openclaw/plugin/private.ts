@@ -1,5 +1,5 @@
 import host from "node:process";
-import { asFields, asList } from "../../../../lib/json.ts";
+import { asList, asObject } from "../../../../lib/json.ts";
 import { privateMode } from "../../../../lib/write/private.ts";
 import { privacyObstacles, PRIVATE_TOOLS, seesConversation } from "../privacy.ts";
 import type { Api } from "./api.ts";
@@ -24,8 +24,8 @@ export function keepPrivate(api: Api): void {
   const block = privateMode(() => true);
   api.on("before_message_write", ({ message }) => {
     // The gateway fails a turn whose prompt is blocked, before it can be refused with a reason.
-    if (!isLocalAgent && canRefuse && asFields(message).role === "user") {
-      return { message: { ...asFields(message), content: "[Not stored.]" } };
+    if (!isLocalAgent && canRefuse && asObject(message).role === "user") {
+      return { message: { ...asObject(message), content: "[Not stored.]" } };
     }
     return block({ message }, undefined);
   }, EARLY);
@@ -33,7 +33,7 @@ export function keepPrivate(api: Api): void {
   api.on("before_agent_run", ({ messages }) => {
     const causes = obstacles();
     // Compacting a stored history writes a summary that no hook sees.
-    const hasHistory = asList(messages).some((message) => asFields(message).role === "assistant");
+    const hasHistory = asList(messages).some((message) => asObject(message).role === "assistant");
     if (isLocalAgent && hasHistory) {
       causes.push("this session has a history: use a new --session-id");
     }

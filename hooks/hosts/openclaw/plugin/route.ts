@@ -1,6 +1,6 @@
 import { costOf, NO_USAGE, type Usage } from "../../../../lib/budget/usage.ts";
-import { type Action, LEAD, textOf } from "../../../../lib/event.ts";
-import { asCount, asFields, asText, type Fields, messageOf } from "../../../../lib/json.ts";
+import { type Action, MAIN, textOf } from "../../../../lib/event.ts";
+import { asCount, asObject, asText, type JsonObject, messageOf } from "../../../../lib/json.ts";
 import { textsOf, withTexts } from "../../../../lib/truncate/content.ts";
 import { CLIPPED_NOTE, wasClipped } from "../result.ts";
 import type { Api, Hook } from "./api.ts";
@@ -14,7 +14,7 @@ const EARLY = { priority: 1_000_000 };
 export function guardSessions(api: Api): void {
   /** A hook that throws would cost the agent its tool call, or the tool's result. */
   const seated =
-    (work: (seat: Seat, event: Fields, context: Fields) => unknown): Hook =>
+    (work: (seat: Seat, event: JsonObject, context: JsonObject) => unknown): Hook =>
     async (event, context) => {
       try {
         return await work(seatOf(api, context), event, context);
@@ -23,7 +23,7 @@ export function guardSessions(api: Api): void {
       }
     };
 
-  async function raise(seat: Seat, event: Fields, spend?: Spent): Promise<Action[]> {
+  async function raise(seat: Seat, event: JsonObject, spend?: Spent): Promise<Action[]> {
     const actions = await seat.watch.handle(api, { ...event, agent: seat.agent }, spend);
     const [note, news] = [textOf(actions, "tell-agent"), textOf(actions, "tell-user")];
     if (note) seat.notes.push(note);
@@ -32,16 +32,16 @@ export function guardSessions(api: Api): void {
   }
 
   async function startWorker(seat: Seat): Promise<void> {
-    if (seat.agent === LEAD || seat.watch.workers.has(seat.agent)) return;
+    if (seat.agent === MAIN || seat.watch.workers.has(seat.agent)) return;
     seat.watch.workers.add(seat.agent);
     await raise(seat, { hook: "subagent_spawned" });
   }
 
-  async function beginRun(seat: Seat, _: Fields, context: Fields): Promise<Fields> {
+  async function beginRun(seat: Seat, _: JsonObject, context: JsonObject): Promise<JsonObject> {
     const { trigger, channel, inputProvenance } = context;
     const prompt = { hook: "before_prompt_build", trigger, channel, inputProvenance };
     await startWorker(seat);
-    await raise(seat, seat.agent === LEAD ? prompt : {});
+    await raise(seat, seat.agent === MAIN ? prompt : {});
     return { appendContext: seat.notes.splice(0).join("\n") || undefined };
   }
 
@@ -50,14 +50,14 @@ export function guardSessions(api: Api): void {
     return leave(seat, raise(seat, { hook: "agent_end", workers: [...seat.watch.workers] }));
   }
 
-  function meter(seat: Seat, { message }: Fields): Promise<unknown> {
+  function meter(seat: Seat, { message }: JsonObject): Promise<unknown> {
     seat.isStopped = undefined;
-    const [usage, model] = [usageOf(message), asText(asFields(message).model)];
+    const [usage, model] = [usageOf(message), asText(asObject(message).model)];
     return raise(seat, {}, { agent: seat.agent, usage, model });
   }
 
   /** Compaction reports no usage, but it reads the whole context. It can come between runs. */
-  function estimate(event: Fields, context: Fields): unknown {
+  function estimate(event: JsonObject, context: JsonObject): unknown {
     const isInRun = isSeated(context.sessionKey);
     const usage = { ...NO_USAGE, input: asCount(event.tokenCount) };
     return seated((seat) => {
@@ -66,7 +66,7 @@ export function guardSessions(api: Api): void {
     })(event, context);
   }
 
-  async function dispatch(seat: Seat): Promise<Fields | undefined> {
+  async function dispatch(seat: Seat): Promise<JsonObject | undefined> {
     const blockReason = textOf(await raise(seat, { hook: "sessions_spawn" }), "refuse-dispatch");
     return blockReason ? { block: true, blockReason } : undefined;
   }
@@ -79,8 +79,8 @@ export function guardSessions(api: Api): void {
     return true;
   }
 
-  async function passResult(seat: Seat, event: Fields): Promise<Fields> {
-    const result = asFields(event.result);
+  async function passResult(seat: Seat, event: JsonObject): Promise<JsonObject> {
+    const result = asObject(event.result);
     const actions = await raise(seat, { ...event, hook: "tool_result", window: seat.window });
     // No hook follows a whole batch, so its first result stands for it.
     seat.isStopped ??= mustStop(seat);
@@ -125,9 +125,9 @@ export function guardSessions(api: Api): void {
 }
 
 function usageOf(message: unknown): Usage {
-  const { role, usage } = asFields(message);
+  const { role, usage } = asObject(message);
   const { input, output, cacheRead, cacheWrite } = role === "assistant"
-    ? asFields(usage)
+    ? asObject(usage)
     : NO_USAGE;
   return {
     input: asCount(input),

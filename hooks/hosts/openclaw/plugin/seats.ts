@@ -1,5 +1,5 @@
-import { LEAD } from "../../../../lib/event.ts";
-import { asText, type Fields } from "../../../../lib/json.ts";
+import { MAIN } from "../../../../lib/event.ts";
+import { asText, type JsonObject } from "../../../../lib/json.ts";
 import type { Api } from "./api.ts";
 import { Watch } from "./watch.ts";
 
@@ -26,7 +26,7 @@ const everyCopy: typeof globalThis & { hookkit?: Shared } = globalThis;
 const { seats, watches } = everyCopy.hookkit ??= { seats: new Map(), watches: new Map() };
 
 /** The seat of the agent that a hook's context names. */
-export function seatOf(api: Api, context: Fields): Seat {
+export function seatOf(api: Api, context: JsonObject): Seat {
   const key = asText(context.sessionKey) ?? asText(context.sessionId);
   if (key === undefined) throw new Error("an event names no session");
   const known = seats.get(key);
@@ -39,7 +39,7 @@ export function seatOf(api: Api, context: Fields): Seat {
     : asText(context.sessionId ?? entry?.sessionId);
   const watch = watches.get(session ?? key) ??
     new Watch(session ?? key, asText(context.workspaceDir));
-  const seat = { key, agent: parent ? key : LEAD, watch, notes: [] };
+  const seat = { key, agent: parent ? key : MAIN, watch, notes: [] };
   watches.set(watch.session, watch);
   seats.set(key, seat);
   return seat;

@@ -1,7 +1,7 @@
 import type { Spend } from "../../../../lib/budget/ledger.ts";
 import type { Action } from "../../../../lib/event.ts";
 import { gateFor } from "../../../../lib/features.ts";
-import { type Fields, messageOf } from "../../../../lib/json.ts";
+import { type JsonObject, messageOf } from "../../../../lib/json.ts";
 import { printable } from "../../../../lib/printable.ts";
 import { Guard } from "../../../in_process/guard.ts";
 import { read } from "../payload.ts";
@@ -30,7 +30,7 @@ export class Watch {
   }
 
   /** Counts `spend`, then decides on the event. Calls take turns, and none fails. */
-  handle(api: Api, event: Fields, spend?: Spent): Promise<Action[]> {
+  handle(api: Api, event: JsonObject, spend?: Spent): Promise<Action[]> {
     const payload = { ...event, session: this.session, project: this.project };
     return this.#queue = this.#queue.then(() => {
       if (spend) this.#unsaved.push(spend);
@@ -38,7 +38,7 @@ export class Watch {
     });
   }
 
-  async #decide(api: Api, payload: Fields): Promise<Action[]> {
+  async #decide(api: Api, payload: JsonObject): Promise<Action[]> {
     const port = portFor(api, payload, this.#fault && `The OpenClaw plugin failed: ${this.#fault}`);
     const guard = this.#guard ??= new Guard(gateFor("openclaw", () => api.runtime.version), false);
     const actions: Action[] = [];

@@ -2,7 +2,7 @@ import { isActive, isLagging } from "../../lib/budget/activity.ts";
 import type { Budget } from "../../lib/budget/budget.ts";
 import { type Agent, agentsById, recordSpend, type Spend } from "../../lib/budget/ledger.ts";
 import type { Usage } from "../../lib/budget/usage.ts";
-import { LEAD } from "../../lib/event.ts";
+import { MAIN } from "../../lib/event.ts";
 import { lastChangeOf, listFolder, unlessMissing } from "../files.ts";
 import type { TranscriptFormat, WorkerFile } from "../hosts/host.ts";
 import { openCounted } from "../state/counted.ts";
@@ -32,7 +32,7 @@ export interface CatchUp {
 
 /** Has an account follow a lead's transcript and those of its workers. */
 export function follow(account: Account, transcript: string, format: TranscriptFormat): void {
-  if (cursorOf(account, transcript, LEAD).offset === 0) {
+  if (cursorOf(account, transcript, MAIN).offset === 0) {
     for (const worker of format.searchWorkers?.(transcript) ?? []) followWorker(account, worker);
   }
   const folder = format.workersFolder?.(transcript);
@@ -69,7 +69,7 @@ export function catchUp(account: Account, options: CatchUp): void {
     }
     const quietFor = now - (mtime?.getTime() ?? now);
     const settles = agent?.type === undefined ? STRANGER_SETTLES_MS : SETTLES_MS;
-    const isSettled = cursor.agent !== LEAD && !(agent && isActive(agent, now)) &&
+    const isSettled = cursor.agent !== MAIN && !(agent && isActive(agent, now)) &&
       quietFor > settles;
     const isConfirmed = cursor.settled && !hasGrown && !(agent && isLagging(agent, now));
     cursor.settled = isSettled && (isConfirmed ? "confirmed" : true);

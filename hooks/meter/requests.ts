@@ -1,6 +1,6 @@
 import { addUsage, costOf, NO_USAGE, type Usage, usageBeyond } from "../../lib/budget/usage.ts";
 import { hashText } from "../../lib/hash.ts";
-import type { Fields } from "../../lib/json.ts";
+import type { JsonObject } from "../../lib/json.ts";
 import type { RecordedRequest, TranscriptFormat } from "../hosts/host.ts";
 import { type Scan, scanRows } from "./scan.ts";
 import type { Sieve } from "./sieve.ts";
@@ -23,7 +23,7 @@ export interface Reader {
  */
 export function scanRequests(
   path: string,
-  { offset, notes = {} }: { offset: number; notes?: Fields },
+  { offset, notes = {} }: { offset: number; notes?: JsonObject },
   { format, sieve }: Reader,
   counted: Counted,
   onRequest: (request: RecordedRequest, isNew: boolean) => void,

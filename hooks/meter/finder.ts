@@ -19,7 +19,7 @@ function nextSuspect(
   return index;
 }
 
-export function isAt(bytes: Uint8Array, at: number, wanted: Uint8Array): boolean {
+function isAt(bytes: Uint8Array, at: number, wanted: Uint8Array): boolean {
   let same = 0;
   while (same < wanted.length && bytes[at + same] === wanted[same]) same++;
   return same === wanted.length;

@@ -1,9 +1,9 @@
-import { type Fields, isFields } from "../../lib/json.ts";
+import { isObject, type JsonObject } from "../../lib/json.ts";
 import { NEWLINE, type Sieve } from "./sieve.ts";
 
 const CHUNK_BYTES = 1 << 18;
 /** No host writes a row this long, and it would not fit in a string. */
-const MOST_ROW_BYTES = 1 << 28;
+const MAX_ROW_BYTES = 1 << 28;
 
 let sharedBuffer: Uint8Array | undefined;
 
@@ -22,7 +22,7 @@ export function scanRows(
   path: string,
   from: number,
   sieve: Sieve,
-  onRow: (row: Fields, line: string) => void,
+  onRow: (row: JsonObject, line: string) => void,
 ): Scan {
   const scan = { offset: from, damaged: 0 };
 
@@ -36,7 +36,7 @@ export function scanRows(
       } catch {
         if (areWhole) scan.damaged++;
       }
-      if (isFields(row)) onRow(row, line);
+      if (isObject(row)) onRow(row, line);
     }
   }
 
@@ -54,7 +54,7 @@ export function scanRows(
         buffer.copyWithin(0, whole, held);
         held -= whole;
         scan.offset += whole;
-      } else if (held >= MOST_ROW_BYTES) {
+      } else if (held >= MAX_ROW_BYTES) {
         scan.offset += held;
         scan.damaged++;
         held = 0;
