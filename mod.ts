@@ -27,7 +27,7 @@ export {
 } from "./lib/write/pipeline.ts";
 export { privateMode } from "./lib/write/private.ts";
 export type { Action, Event, Running, ToolCall } from "./lib/event.ts";
-export { type Config, DEFAULT_CONFIG } from "./lib/config/config.ts";
+export { type Config, DEFAULT_CONFIG } from "./lib/config/defaults.ts";
 export type { Budget, BudgetSettings } from "./lib/budget/budget.ts";
 export type { BudgetContext, BudgetDecision } from "./lib/budget/case.ts";
 export { decideBudget } from "./lib/budget/decide_budget.ts";

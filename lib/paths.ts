@@ -1,20 +1,22 @@
+import { isAbsolute, normalize } from "pathe";
+
+const WINDOWS_ROOT = /^([A-Za-z]:|\\\\|\/\/)/;
+
 /** Writes a path with `/` between its parts and no `.` or `..`, resolving it against `base`. */
 export function resolvePath(base: string, path: string): string {
-  const isWindows = /^([A-Za-z]:|\\\\)/.test(base) || /^[A-Za-z]:[\\/]/.test(path);
-  const slashed = (text: string): string => isWindows ? text.replaceAll("\\", "/") : text;
-  const whole = /^([A-Za-z]:)?\//.test(slashed(path)) ? path : `${base}/${path}`;
-  const [, root, rest] = /^((?:[A-Za-z]:)?\/{0,2})(.*)$/s.exec(slashed(whole))!;
-  const parts: string[] = [];
-  for (const part of rest.split("/")) {
-    if (part === "..") parts.pop();
-    else if (part !== "" && part !== ".") parts.push(part);
-  }
-  return (isWindows ? root : root.slice(0, 1)) + parts.join("/");
+  const isWindows = WINDOWS_ROOT.test(base) || /^[A-Za-z]:[\\/]/.test(path);
+  // pathe takes each backslash for a separator, but elsewhere it is part of a name: /home/CORP\me.
+  const hidden = (text: string): string => isWindows ? text : text.replaceAll("\\", "\0");
+  const whole = hidden(isAbsolute(hidden(path)) ? path : `${base}/${path}`);
+  // Only on Windows do two slashes at the start name a server.
+  const rooted = isWindows ? whole : whole.replace(/^\/+/, "/");
+  return normalize(`${rooted}/.`).replaceAll("\0", "\\");
 }
 
 /** The folder that holds a path; the root is its own parent. */
 export function parentOf(path: string): string {
-  return resolvePath(path, "..");
+  // pathe would go from the root of a drive to `/`.
+  return /^[A-Za-z]:[\\/]?$/.test(path) ? path : resolvePath(path, "..");
 }
 
 /** The part of a resolved path below a resolved folder, or `undefined` when it lies outside. */

@@ -1,5 +1,7 @@
 const COUNT_UNITS: Record<string, number> = { "": 1, k: 1e3, m: 1e6, b: 1e9 };
 const DURATION_UNITS: Record<string, number> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
+/** Added to today, this still gives a year of four digits. */
+const MAX_DAYS = 1_000_000;
 
 /** Reads a count above zero as people type it: `500k`, `1.5m`, `1,000,000`, `1_000`, `1e6`. */
 export function parseCount(text: string): number {
@@ -30,8 +32,12 @@ export function parseDuration(text: string): number {
   if (compact === "" || compact.replace(part, "") !== "") {
     throw new RangeError(`${JSON.stringify(text)} is not a duration such as 30s, 15m, 2h or 1d`);
   }
-  return [...compact.matchAll(part)]
+  const duration = [...compact.matchAll(part)]
     .reduce((sum, [, amount, unit]) => sum + Number(amount) * DURATION_UNITS[unit], 0);
+  if (duration > MAX_DAYS * DURATION_UNITS.d) {
+    throw new RangeError(`${JSON.stringify(text)} is too long, the most is ${MAX_DAYS}d`);
+  }
+  return duration;
 }
 
 /** Writes a count with thousands separators. `Intl` would cost a hook call several milliseconds. */

@@ -1,37 +1,8 @@
-import type { BudgetSettings } from "../budget/budget.ts";
-import { KINDS, UNWEIGHTED, type Usage } from "../budget/usage.ts";
-import type { Rule } from "../sentinels/rules.ts";
+import { KINDS, UNWEIGHTED } from "../budget/usage.ts";
+import { type Config, DEFAULT_CONFIG } from "./defaults.ts";
+import type { ConfigFile } from "./schema.ts";
 
-/** The settings in force for a project. */
-export interface Config {
-  budget: BudgetSettings;
-  truncate: { maxChars: number; contextShare: number };
-  sentinels: Rule[];
-}
-
-/** The valid settings of one file. */
-export interface ConfigFile {
-  budget?: Partial<Omit<BudgetSettings, "weights">> & { weights?: Partial<Usage> };
-  truncate?: Partial<Config["truncate"]>;
-  sentinels?: Rule[];
-}
-
-/**
- * The settings that hold when no file says otherwise.
- *
- * @example
- * ```ts
- * import { DEFAULT_CONFIG } from "@hookkit/core";
- * import { assertEquals } from "@std/assert";
- *
- * assertEquals(DEFAULT_CONFIG.budget.windDownAt, 0.9);
- * ```
- */
-export const DEFAULT_CONFIG: Config = {
-  budget: { windDownAt: 0.9, weights: UNWEIGHTED },
-  truncate: { maxChars: 400_000, contextShare: 0.3 },
-  sentinels: [],
-};
+export { type Config, type ConfigFile, DEFAULT_CONFIG };
 
 const LIMITS = ["tokens", "maxAgents", "maxParallel"] as const;
 

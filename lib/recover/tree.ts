@@ -1,5 +1,5 @@
 import { asObject, asText, type JsonObject } from "../json.ts";
-import type { LimitOptions } from "../truncate/limit.ts";
+import { type LimitOptions, sum } from "../truncate/limit.ts";
 import { fitterFor, type Shortened, weighMessage, type Weight } from "./fit.ts";
 
 /** The fields by which one entry names another. */
@@ -16,14 +16,15 @@ export interface Outline {
 }
 
 export function outlineOf(entry: unknown, options: LimitOptions): Outline {
-  const { type, id, parentId, firstKeptEntryId, targetId, message } = asObject(entry);
+  const { type, id, parentId, firstKeptEntryId, targetId, message, replacement } = asObject(entry);
+  const edited = replacement && { role: "toolResult", content: asObject(replacement).content };
   return {
     type: asText(type),
     id: type === "session" ? undefined : asText(id),
     parentId: asText(parentId),
     firstKeptEntryId: asText(firstKeptEntryId),
     targetId: asText(targetId),
-    weight: weighMessage(message ?? entry, options),
+    weight: weighMessage(message ?? edited ?? entry, options),
   };
 }
 
@@ -47,6 +48,23 @@ function inContext(chain: Outline[]): Outline[] {
   return chain.slice(chain.findIndex((o) => o === latest || o.id === latest.firstKeptEntryId));
 }
 
+/** What each entry adds to a request. The last `context_edit` of a message is sent in its place. */
+function weightsOf(sent: Outline[]): Map<Outline, Weight> {
+  const edits = new Map(sent.filter(isEdit).map((edit) => [edit.targetId, edit]));
+  return new Map(
+    sent.filter((outline) => !isEdit(outline)).map((outline) => {
+      const edit = edits.get(outline.id);
+      if (edit === undefined) return [outline, outline.weight];
+      if (outline.weight.results.length > 0) return [edit, edit.weight];
+      return [edit, { results: [], other: sum(edit.weight.results.map(({ cost }) => cost)) }];
+    }),
+  );
+}
+
+function isEdit({ type }: Outline): boolean {
+  return type === "context_edit";
+}
+
 /** Gives each entry a new id of eight hex digits that no entry has. */
 function newIds(entries: Outline[], all: Outline[]): Map<unknown, string> {
   const taken = new Set(all.map((outline) => outline.id));
@@ -68,8 +86,11 @@ export interface Brancher {
 /** Plans a branch that begins at the first result to be cut; `undefined` if there is none. */
 export function brancherFor(outlines: Outline[], options: LimitOptions): Brancher | undefined {
   const sent = inContext(activeChain(outlines));
-  const { counts, needsCut, fit } = fitterFor(sent.map((outline) => outline.weight), options);
-  const first = sent.findIndex((outline) => needsCut(outline.weight));
+  const weights = weightsOf(sent);
+  const { counts, needsCut, fit } = fitterFor([...weights.values()], options);
+  const isCut = (outline: Outline): boolean =>
+    weights.has(outline) && needsCut(weights.get(outline)!);
+  const first = sent.findIndex(isCut);
   if (first < 0) return undefined;
 
   const onChain = sent.slice(first);
@@ -85,12 +106,13 @@ export function brancherFor(outlines: Outline[], options: LimitOptions): Branche
     counts,
     copy(entry, index) {
       if (!copied.has(outlines[index])) return [];
-      const { id, weight } = outlines[index];
+      const { id } = outlines[index];
       const copy: JsonObject = { ...asObject(entry), id: ids.get(id), parentId };
       parentId = ids.get(id)!;
       for (const field of REFERENCES) if (ids.has(copy[field])) copy[field] = ids.get(copy[field]);
-      const message = asObject(copy.message);
-      if (needsCut(weight)) copy.message = { ...message, content: fit(message.content) };
+      const field = isEdit(outlines[index]) ? "replacement" : "message";
+      const message = asObject(copy[field]);
+      if (isCut(outlines[index])) copy[field] = { ...message, content: fit(message.content) };
       return [copy];
     },
   };

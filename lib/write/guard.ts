@@ -3,21 +3,12 @@ import { lengthOf } from "../truncate/blocks.ts";
 import { textsOf, truncateToolResult } from "../truncate/content.ts";
 import { DEFAULT_LIMITS, limitOf, MIN_CHARS } from "../truncate/limit.ts";
 import { jsonLength, truncateValue } from "../truncate/value.ts";
+import { type Method, otherWritesOf } from "./other_writes.ts";
 import { createPairing } from "./pairs.ts";
 import type { WritePipeline } from "./pipeline.ts";
 
 /** The part of the cap that a result's `details` may keep when its text wants all of it. */
 const DETAILS_SHARE = 0.1;
-
-/** The other methods by which pi stores text: the role that handlers see, then the parameters. */
-const OTHER_WRITES = {
-  appendCustomMessageEntry: ["custom", "customType", "content", "display", "details"],
-  appendCompaction: ["compactionSummary", "summary", "firstKeptEntryId", "tokensBefore", "details"],
-  branchWithSummary: ["branchSummary", "fromId", "summary", "details"],
-  appendCustomEntry: ["customEntry", "customType", "data"],
-  appendSessionInfo: ["sessionInfo", "name"],
-  appendLabelChange: ["label", "targetId", "label"],
-};
 
 /** A store of messages, such as pi's `SessionManager`. */
 export interface SessionStore<M> {
@@ -85,35 +76,45 @@ export function guardSession<
     pair(message, message);
   }
 
-  function write(message: M, store: (message: M) => unknown, instead?: () => void): unknown {
+  function write(message: M, store: (message: M) => unknown, instead?: () => unknown): unknown {
     const outcome = pipeline?.run(message, context) ?? { block: false, message };
     const allowed = pair(message, outcome.block ? undefined : outcome.message);
-    const id = allowed === undefined ? void instead?.() : store(capped(allowed, cap));
+    const id = allowed === undefined ? instead?.() : store(capped(allowed, cap));
     if (!outcome.block || outcome.error === undefined) return id;
     if (onError === undefined) throw outcome.error;
     onError(outcome.error);
     return id;
   }
 
-  const append = session.appendMessage.bind(session);
-  session.appendMessage = (message: M, ...rest: []) => write(message, (m) => append(m, ...rest));
-
   const methods: JsonObject = asObject(session);
-  for (const [name, [role, ...fields]] of Object.entries(OTHER_WRITES)) {
-    const method = methods[name];
-    if (typeof method !== "function") continue;
-    methods[name] = (...args: unknown[]) => {
-      const message = { role, ...Object.fromEntries(fields.map((field, at) => [field, args[at]])) };
-      const store = (allowed: M): unknown =>
-        method.call(
-          session,
-          ...fields.map((f) => asObject(allowed)[f]),
-          ...args.slice(fields.length),
-        );
-      const move = (): unknown =>
-        typeof args[0] === "string" ? session.branch?.(args[0]) : session.resetLeaf?.();
-      return write(message as M, store, role === "branchSummary" ? move : undefined);
+  let isStoring = false;
+
+  function guard(name: string, guarded: (store: Method, args: unknown[]) => unknown): void {
+    const method = (methods[name] as Method).bind(session);
+    const store: Method = (...args) => {
+      isStoring = true;
+      try {
+        return method(...args);
+      } finally {
+        isStoring = false;
+      }
     };
+    methods[name] = (...args: unknown[]) =>
+      // One method may store through another, and what it passes on has been allowed already.
+      isStoring && name !== "appendMessage" ? method(...args) : guarded(store, args);
+  }
+
+  guard(
+    "appendMessage",
+    (store, [message, ...rest]) => write(message as M, (m) => store(m, ...rest)),
+  );
+  for (const { name, toMessage, toArguments, instead } of otherWritesOf(session)) {
+    guard(name, (store, args) =>
+      write(
+        toMessage(args) as M,
+        (allowed) => store(...toArguments(asObject(allowed), args)),
+        () => instead?.(session, store, args),
+      ));
   }
   return session;
 }

@@ -25,12 +25,12 @@ function refusePromise(value: unknown): void {
 }
 
 /** Throws for an answer that meant something, and would let the original through if ignored. */
-function check(answer: object | string): void {
+function check(answer: object | string | true): void {
   refusePromise(answer);
   refusePromise(asObject(answer).message);
   const isKnown = (key: string): boolean => key === "message" || key === "block";
   if (
-    typeof answer === "string" || answer instanceof Error || !Object.keys(answer).every(isKnown)
+    typeof answer !== "object" || answer instanceof Error || !Object.keys(answer).every(isKnown)
   ) {
     throw new TypeError("it must return nothing, { message } or { block: true }");
   }
@@ -68,8 +68,8 @@ export function createWritePipeline<M, C = unknown>(): WritePipeline<M, C> {
       try {
         for (const { handler } of steps) {
           const answer = handler({ message }, context as C);
-          // A number or a boolean is what an arrow function returns by the way.
-          if (answer == null || typeof answer === "number" || typeof answer === "boolean") continue;
+          // An arrow function returns a number by the way, and `isSecret && { block: true }` false.
+          if (answer == null || typeof answer === "number" || answer as unknown === false) continue;
           if (answer.block) return { block: true };
           check(answer);
           message = answer.message ?? message;

@@ -1,13 +1,19 @@
 // The library and the recover command against pi's real session store.
 import { assert, assertEquals, assertObjectMatch } from "@std/assert";
-import { SessionManager } from "npm:@mariozechner/pi-coding-agent@0.73.1";
+import { SessionManager as Current } from "npm:@earendil-works/pi-coding-agent@1.12.0";
+import { SessionManager as Old } from "npm:@mariozechner/pi-coding-agent@0.73.1";
 import { listFolder } from "../../hooks/files.ts";
 import { createWritePipeline, guardSession, privateMode, withOverflowRecovery } from "../../mod.ts";
 import { call, exchanges, jsonl, result, rows, user } from "../rig/sessions.ts";
 import { createWorld } from "../rig/world.ts";
 
-const create = (world) => SessionManager.create(world.project, world.project);
-const reopen = (session) => SessionManager.open(session.getSessionFile());
+function testOnBoth(name, test) {
+  Deno.test(`${name}, on pi 0.73.1`, () => test(Old));
+  Deno.test(`${name}, on pi 1.12.0`, () => test(Current));
+}
+
+const create = (Manager, world) => Manager.create(world.project, world.project);
+const reopen = (session) => session.constructor.open(session.getSessionFile());
 const context = (session) => session.buildSessionContext().messages;
 const append = (session, ...messages) => messages.map((message) => session.appendMessage(message));
 
@@ -27,11 +33,13 @@ function writeEveryKind(session, text, [first, second]) {
   session.appendCustomEntry("state", { text });
   session.appendSessionInfo(text);
   session.appendLabelChange(first, text);
+  session.appendContextEdit?.(first, { content: text });
+  session.appendUsage?.("warm", "provider", "model", { input: 1 }, text);
 }
 
-Deno.test("nothing written in private mode is on disk, and the session reopens", () => {
+testOnBoth("nothing written in private mode is on disk, and the session reopens", (Manager) => {
   using world = createWorld();
-  const session = create(world);
+  const session = create(Manager, world);
   const mode = guardPrivately(session);
   const ids = append(session, user("hello"), call("a"), result("a", "left behind"));
   session.branch(ids[0]);
@@ -50,8 +58,8 @@ Deno.test("nothing written in private mode is on disk, and the session reopens",
   assertEquals(kept, ["user", "assistant", "a", "assistant", "b", "user"]);
 });
 
-Deno.test("a guard that blocks nothing stores what pi stores alone", () => {
-  const [plain, guarded] = [SessionManager.inMemory(), SessionManager.inMemory()];
+testOnBoth("a guard that blocks nothing stores what pi stores alone", (Manager) => {
+  const [plain, guarded] = [Manager.inMemory(), Manager.inMemory()];
   guardPrivately(guarded);
   const stored = [plain, guarded].map((session) => {
     writeEveryKind(session, "text", append(session, user("hello"), call("a")));
@@ -60,18 +68,18 @@ Deno.test("a guard that blocks nothing stores what pi stores alone", () => {
   assertEquals(stored[1], stored[0]);
 });
 
-Deno.test("a 5 MB result is stored within the cap", () => {
+testOnBoth("a 5 MB result is stored within the cap", (Manager) => {
   using world = createWorld();
-  const session = guardSession(create(world));
+  const session = guardSession(create(Manager, world));
   const text = rows(5_000_000);
   append(session, user("go"), call("a"), { ...result("a", text), details: { text } });
   assert(Deno.statSync(session.getSessionFile()).size < 410_000);
   assert(context(reopen(session))[2].content[0].text.includes("of 5,000,000 characters omitted"));
 });
 
-Deno.test("pi reads a recovered branch with nothing lost", async () => {
+testOnBoth("pi reads a recovered branch with nothing lost", async (Manager) => {
   using world = createWorld();
-  const session = create(world);
+  const session = create(Manager, world);
   const ids = append(session, user("go"), ...exchanges([100, 900_000, 100]));
   session.appendLabelChange(ids[6], "set on a side branch");
   session.branchWithSummary(ids[6], "a detour");
@@ -93,9 +101,9 @@ Deno.test("pi reads a recovered branch with nothing lost", async () => {
   assertEquals(recovered.getEntry(ids[4]).message.content[0].text.length, 900_000);
 });
 
-Deno.test("three results too big together fit after an overflow", async () => {
+testOnBoth("three results too big together fit after an overflow", async (Manager) => {
   using world = createWorld();
-  const session = create(world);
+  const session = create(Manager, world);
   append(session, user("go"), ...exchanges([235_000, 235_000, 235_000]));
   function send() {
     if (JSON.stringify(context(session)).length > 600_000) throw new Error("prompt is too long");
@@ -111,4 +119,21 @@ Deno.test("three results too big together fit after an overflow", async () => {
     },
   });
   assertEquals(sent, 7);
+});
+
+Deno.test("recovery goes by what a context edit puts in a result's place", async () => {
+  using world = createWorld();
+  const session = create(Current, world);
+  const ids = append(session, user("go"), ...exchanges([900_000, 100, 900_000]));
+  session.appendContextEdit(ids[2], { content: "small now" });
+  session.appendContextEdit(ids[6], null);
+  const recover = () => world.json(["recover", session.getSessionFile(), "--json"]);
+  assertObjectMatch(await recover(), { changed: false });
+
+  session.appendContextEdit(ids[4], { content: rows(900_000) });
+  assertObjectMatch(await recover(), { changed: true, results: 1 });
+  const results = context(reopen(session)).filter(({ role }) => role === "toolResult");
+  const [first, second, ...rest] = results.map(({ content }) => content[0].text);
+  assertEquals([first, rest], ["small now", []]);
+  assert(second.length <= 240_000 && second.includes("of 900,000 characters omitted"));
 });

@@ -2,8 +2,10 @@ import { assert, assertEquals, assertMatch, assertThrows } from "@std/assert";
 import schema from "../../docs/config.schema.json" with { type: "json" };
 import { DEFAULT_CONFIG, mergeConfig } from "../../lib/config/config.ts";
 import { parseConfig } from "../../lib/config/parse_config.ts";
+import { parentOf, resolvePath } from "../../lib/paths.ts";
 import { parseCount, parseDuration } from "../../lib/quantity.ts";
 import { supports } from "../../mod.ts";
+import { jsonSchema } from "../../tools/schema.ts";
 import { seeded } from "../rig/random.ts";
 
 Deno.test("counts are read as people type them", () => {
@@ -26,9 +28,9 @@ Deno.test("counts are read as people type them", () => {
   }
 });
 
-Deno.test("durations need a unit", () => {
+Deno.test("durations need a unit, and must end on a date", () => {
   assertEquals(["0s", "1.5h", "1h 30m", "2d"].map(parseDuration), [0, 54e5, 54e5, 1728e5]);
-  for (const text of ["", "5", "h", "5x", "-1s"]) {
+  for (const text of ["", "5", "h", "5x", "-1s", "999999999d"]) {
     assertThrows(() => parseDuration(text), RangeError);
   }
 });
@@ -72,7 +74,10 @@ for (
   const [config, problem] of [
     [{ buget: {} }, /^unknown key "buget"; did you mean "budget"\?$/],
     [{ budget: { tokens: "1,5m" } }, /^budget.tokens: .*ambiguous/],
-    [{ budget: { windDownAt: 90 } }, /^budget.windDownAt: .*at most 1, not 90/],
+    [{ budget: { windDownAt: 90 } }, /^budget.windDownAt: .* to 1, not 90/],
+    [{ budget: [] }, /^budget: expected an object, not \[\]/],
+    [{ budget: { constructor: 1 } }, /^unknown key "budget.constructor"/],
+    [{ budget: { maxAgents: 1.5 } }, /^budget.maxAgents: expected a whole number/],
     [{ sentinels: { notes: {} } }, /^sentinels.notes: .*"remind"/],
     [{ sentinels: { a: { remind: "x", setOn: { tool: "{a,b}".repeat(99) } } } }, /alternatives/],
   ]
@@ -123,4 +128,40 @@ Deno.test("the schema and the manual's example have the keys that the parser kno
   assertEquals(keys(settings.budget), keys(budget.properties));
   assertEquals(keys(settings.truncate), keys(truncate.properties));
   assertEquals(keys(settings.sentinels[0]), keys(sentinels.additionalProperties.properties));
+});
+
+Deno.test("every bad key of a section is named, and its good ones apply", () => {
+  const { settings, problems } = parseConfig(JSON.stringify({
+    truncate: { contextShare: 0.0002, maxchars: 1, share: 1, maxChars: 300 },
+    sentinels: { a: { remind: "x", staleAfter: 5, setOn: { shell: "y", tool: [""] } }, b: null },
+  }));
+  const rule = { name: "a", remind: "x", setOn: { shell: ["y"] } };
+  assertEquals(settings, { truncate: { maxChars: 300 }, sentinels: [rule] });
+  assertEquals(problems.map((problem) => problem.match(/\w+(\.\w+)+/)[0]), [
+    "truncate.contextShare",
+    "truncate.maxchars",
+    "truncate.share",
+    "sentinels.a.staleAfter",
+    "sentinels.a.setOn.tool",
+    "sentinels.b",
+  ]);
+});
+
+Deno.test("the JSON Schema is what `deno task schema` writes", () => {
+  assertEquals(schema, jsonSchema());
+});
+
+Deno.test("paths resolve alike on every system", () => {
+  const cases = [
+    ["/a/b", "../c/./d/", "/a/c/d"],
+    ["/", "a", "/a"],
+    ["/a", "//b", "/b"],
+    ["/home/CORP\\me", "\\x", "/home/CORP\\me/\\x"],
+    ["c:\\work", "src\\a.ts", "C:/work/src/a.ts"],
+    ["/", "D:\\x\\", "D:/x"],
+    ["\\\\server\\share", "a", "//server/share/a"],
+    ["//server/share", "a", "//server/share/a"],
+  ];
+  for (const [base, path, expected] of cases) assertEquals(resolvePath(base, path), expected);
+  assertEquals(["/", "/a", "C:/a", "C:/"].map(parentOf), ["/", "/", "C:/", "C:/"]);
 });

@@ -46,6 +46,7 @@ const FAULTS = [
   ["returns a promise", () => Promise.resolve(), /must be synchronous/],
   ["rejects", () => Promise.reject(new Error("later")), /must be synchronous/],
   ["returns a bare message", () => user("redacted"), /must return nothing/],
+  ["returns true", () => true, /must return nothing/],
   ["returns bare text", () => "redacted", /must return nothing/],
   ["returns an error", () => new Error("no"), /must return nothing/],
   ["misspells block", ({ message }) => ({ blocked: true, message }), /must return nothing/],
@@ -102,6 +103,28 @@ Deno.test("a call that a handler takes out of a message loses its result too", (
   const session = guarded({ pipeline: pipelineOf(strip) });
   session.append(call("a", "b"), result("a", "1"), result("a", "made up"), result("b", "2"));
   assertEquals(session.stored, [call("b"), result("b", "2")]);
+});
+
+Deno.test("an append method that is new to the guard passes the pipeline, once", () => {
+  const [stored, seen] = [[], []];
+  class Store {
+    appendMessage(message) {
+      this.appendEntry(message.content);
+    }
+    appendEntry(...parts) {
+      stored.push(parts);
+    }
+  }
+  const pipeline = pipelineOf(({ message }) => {
+    seen.push(message.role);
+    return { block: JSON.stringify(message).includes("secret") };
+  });
+  const session = guardSession(new Store(), { pipeline });
+  session.appendEntry(1, "secret");
+  session.appendEntry(2, "plain");
+  session.appendMessage(user("hello"));
+  assertEquals(stored, [[2, "plain"], ["hello"]]);
+  assertEquals(seen, ["appendEntry", "appendEntry", "user"]);
 });
 
 const BIG = rows(5_000_000);
