@@ -28,7 +28,11 @@ async function writeTypes(folder: string, scratch: string): Promise<void> {
   for (const name of ["mod.ts", "lib"]) {
     cpSync(`${ROOT}/${name}`, `${scratch}/${name}`, { recursive: true });
   }
-  const sources = filesIn(scratch).filter((file) => file.endsWith(".ts"));
+  // Only what the library imports: the config's schema has no types without valibot.
+  const { modules } = JSON.parse(await run(await deno("info", "--json", "mod.ts")));
+  const root = new URL("..", import.meta.url).href;
+  const sources = modules.map(({ specifier }: { specifier: string }) => specifier.replace(root, ""))
+    .filter((file: string) => /^(mod\.ts$|lib\/)/.test(file));
   await run(await deno("transpile", "--declaration", "--outdir", folder, ...sources), {
     cwd: scratch,
   });
