@@ -5,7 +5,7 @@
  * @module
  */
 
-export { type Feature, type HostName, supports } from "./lib/features.ts";
+export { type Feature, type HostName, supports } from "./lib/core/features.ts";
 export { truncateToolResult } from "./lib/truncate/content.ts";
 export { type LimitOptions, maxToolResultChars } from "./lib/truncate/limit.ts";
 export {
@@ -26,18 +26,21 @@ export {
   type WritePipeline,
 } from "./lib/write/pipeline.ts";
 export { privateMode } from "./lib/write/private.ts";
-export type { Action, Event, Running, ToolCall } from "./lib/event.ts";
+export type { Action } from "./lib/core/decision.ts";
+export type { Event, Running, ToolCall } from "./lib/core/event.ts";
 export { type Config, DEFAULT_CONFIG } from "./lib/config/defaults.ts";
 export type { Budget, BudgetSettings } from "./lib/budget/budget.ts";
-export type { BudgetContext, BudgetDecision } from "./lib/budget/case.ts";
-export { decideBudget } from "./lib/budget/decide_budget.ts";
+export type { BudgetContext } from "./lib/budget/status.ts";
+export { type BudgetDecision, decideBudget } from "./lib/budget/decide_budget.ts";
 export {
   decideSubagentFeedback,
   type FeedbackQuestion,
   renderSubagentFeedback,
 } from "./lib/budget/feedback.ts";
-export { emptyLedger, type Ledger, recordSpend, type Spend } from "./lib/budget/ledger.ts";
-export type { Usage } from "./lib/budget/usage.ts";
+export { emptyLedger, type Ledger } from "./lib/budget/ledger.ts";
+export { recordSpend } from "./lib/budget/record_spend.ts";
+export type { Spend } from "./lib/spend/spend.ts";
+export type { Usage } from "./lib/spend/usage.ts";
 export {
   decideReminder,
   type ReminderContext,

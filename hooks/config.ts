@@ -1,10 +1,12 @@
-import { type Config, type ConfigFile, mergeConfig } from "../lib/config/config.ts";
+import { type Amount, parseAmount } from "../lib/budget/amount.ts";
+import { mergeConfig, nestConfig, USER_KEYS } from "../lib/config/config.ts";
+import type { Config } from "../lib/config/defaults.ts";
 import { parseConfig } from "../lib/config/parse_config.ts";
+import type { ConfigFile } from "../lib/config/schema.ts";
 import { messageOf } from "../lib/json.ts";
-import { parentOf } from "../lib/paths.ts";
-import { parseCount } from "../lib/quantity.ts";
-import { readText, unlessMissing } from "./files.ts";
-import { configFolder, variable } from "./folders.ts";
+import { parentOf, resolvePath } from "../lib/paths.ts";
+import { readText } from "./files.ts";
+import { configFolder } from "./folders.ts";
 
 const MAX_CONFIG_BYTES = 1 << 20;
 
@@ -12,66 +14,51 @@ const MAX_CONFIG_BYTES = 1 << 20;
 export interface Settings {
   config: Config;
   problems: string[];
+  /** Why `HOOKKIT_BUDGET` cannot be read. */
+  badBudget?: string;
 }
 
-/** A file's text, or why it cannot be read. */
-type Source = { path: string; text: string } | { path: string; problem: string };
-
-export function loadConfig(
-  project: string,
-  runBudget: string | undefined = variable("HOOKKIT_BUDGET"),
-): Settings {
-  const user = sourceAt(`${configFolder()}/config.jsonc`);
-  const nearest = project === "" ? undefined : nearestSource(project);
-  return settingsOf(user, nearest, runBudget);
-}
-
-function sourceAt(path: string): Source | undefined {
-  try {
-    const file = unlessMissing(() => Deno.statSync(path));
-    if (file === undefined) return undefined;
-    if (!file.isFile) return { path, problem: "it is not a file" };
-    if (file.size > MAX_CONFIG_BYTES) return { path, problem: "it is larger than 1 MB" };
-    return { path, text: readText(path) ?? "" };
-  } catch (error) {
-    return { path, problem: messageOf(error) };
-  }
-}
-
-/** `folder` is resolved, so only a root ends in a slash. */
-function nearestSource(folder: string): Source | undefined {
-  const source = sourceAt(`${folder}${folder.endsWith("/") ? "" : "/"}.hookkit.jsonc`);
-  if (source) return source;
-  const parent = parentOf(folder);
-  return parent === folder ? undefined : nearestSource(parent);
-}
-
-function settingsOf(
-  userSource: Source | undefined,
-  projectSource: Source | undefined,
-  runBudget: string | undefined,
-): Settings {
+/** Reads the user's file, and the project's in this folder and every one above it. */
+export function loadConfig(project: string, runBudget: string | undefined): Settings {
   const problems: string[] = [];
 
-  function parse(source: Source | undefined): ConfigFile {
-    if (source === undefined) return {};
-    const parsed = "text" in source
-      ? parseConfig(source.text)
-      : { settings: {}, problems: [source.problem] };
-    problems.push(...parsed.problems.map((problem) => `${source.path}: ${problem}`));
-    return parsed.settings;
+  function read(path: string, isUsers = false): ConfigFile {
+    const { settings, problems: found } = readConfigFile(path);
+    for (const key of isUsers ? [] : USER_KEYS) {
+      if (settings.budget?.[key]) found.push(`budget.${key} counts only in the user's file`);
+    }
+    problems.push(...found.map((problem) => `${path}: ${problem}`));
+    return settings;
   }
 
-  const user = parse(userSource);
-  let tokens: number | undefined;
+  const user = read(`${configFolder()}/config.jsonc`, true);
+  const nested = foldersDownTo(project).map((folder) => read(resolvePath(folder, ".hookkit.jsonc")))
+    .reduce(nestConfig, {});
+  let [forThisRun, badBudget]: [Amount?, string?] = [];
   try {
-    if (runBudget) tokens = parseCount(runBudget);
+    if (runBudget) forThisRun = parseAmount(runBudget);
   } catch (error) {
-    problems.push(`HOOKKIT_BUDGET: ${messageOf(error)}`);
+    problems.push(badBudget = `HOOKKIT_BUDGET: ${messageOf(error)}`);
   }
-  // The run's ceiling is the user's own budget, which a project cannot loosen.
-  const own = tokens ? { ...user, budget: { ...user.budget, tokens } } : user;
-  const config = mergeConfig(own, parse(projectSource));
-  if (tokens) config.budget.tokens = tokens;
-  return { config, problems };
+  return { config: mergeConfig(user, nested, forThisRun), problems, badBudget };
+}
+
+function foldersDownTo(folder: string): string[] {
+  if (folder === "") return [];
+  const parent = parentOf(folder);
+  return parent === folder ? [folder] : [...foldersDownTo(parent), folder];
+}
+
+function readConfigFile(path: string): { settings: ConfigFile; problems: string[] } {
+  try {
+    const file = Deno.statSync(path);
+    if (!file.isFile) throw new Error("it is not a file");
+    if (file.size > MAX_CONFIG_BYTES) throw new Error("it is larger than 1 MB");
+    return parseConfig(readText(path) ?? "");
+  } catch (error) {
+    return {
+      settings: {},
+      problems: error instanceof Deno.errors.NotFound ? [] : [messageOf(error)],
+    };
+  }
 }

@@ -1,4 +1,4 @@
-import type { HostName } from "../lib/features.ts";
+import type { HostName } from "../lib/core/features.ts";
 
 // The build defines this at the top of the bundle.
 declare const PLUGIN_SOURCES: Partial<Record<HostName, string>>;

@@ -3,9 +3,9 @@ export function variable(name: string): string | undefined {
   return Deno.env.get(name) || undefined;
 }
 
-export function homeFolder(): string {
+export function homeFolder(env: Record<string, string | undefined> = {}): string {
   const name = Deno.build.os === "windows" ? "USERPROFILE" : "HOME";
-  const home = variable(name);
+  const home = env[name] || variable(name);
   if (home === undefined) throw new Error(`Cannot find the home folder: ${name} is not set`);
   return home;
 }

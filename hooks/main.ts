@@ -7,14 +7,17 @@ import { type Command, UsageError } from "./cli/arguments.ts";
 /** A hook runs at every step of every agent, so only the command that is asked for is loaded. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> = {
   install: ["Add hookkit to an agent", () => import("./commands/install.ts")],
-  budget: ["Start, show, raise or end a token budget", () => import("./commands/budget.ts")],
-  usage: ["Total the tokens in transcripts", () => import("./commands/usage.ts")],
+  budget: ["Start, show, raise or end a budget", () => import("./commands/budget.ts")],
+  run: ["Run a command under a budget", () => import("./commands/run.ts")],
+  usage: ["Total the tokens and dollars in transcripts", () => import("./commands/usage.ts")],
+  log: ["Say what hookkit did, and why", () => import("./commands/log.ts")],
   sentinel: ["Set, clear or list reminders", () => import("./commands/sentinel.ts")],
   truncate: ["Cut long text to size", () => import("./commands/truncate.ts")],
   recover: ["Revive an overflowed session", () => import("./commands/recover.ts")],
   doctor: ["Check that it works here", () => import("./commands/doctor.ts")],
   uninstall: ["Take it out again", () => import("./commands/uninstall.ts")],
   hook: ["Answer one hook call from an agent", () => import("./commands/hook.ts")],
+  serve: ["Answer the events of a plugin", () => import("./commands/serve.ts")],
 };
 
 function overview(): string {
@@ -28,7 +31,7 @@ Usage: hookkit COMMAND [--help]
 ${rows.join("\n")}
 
 Example:
-  hookkit install && hookkit budget start 20m`;
+  hookkit install && hookkit budget start 20usd`;
 }
 
 function print(text: string): number {
@@ -46,7 +49,8 @@ async function run([name = "--help", ...args]: string[]): Promise<number> {
     if (!known) throw new UsageError(`unknown command ${JSON.stringify(name)}`);
     const [, load] = COMMANDS[name];
     const command = await load();
-    return args.some(isHelp) ? print(command.help) : await command.run(args);
+    const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+    return own.some(isHelp) ? print(command.help) : await command.run(args);
   } catch (error) {
     const program = known ? `hookkit ${name}` : "hookkit";
     console.error(`${program}: ${messageOf(error).split("\n").map(printable).join("\n")}`);

@@ -17,10 +17,22 @@ export function listProcesses(pid?: string): Map<string, Process> {
   ]));
 }
 
-/** The ids of the processes above this one, the nearest first. */
-export function ancestors(): string[] {
+/** The ids of the processes above one, the nearest first. */
+export function ancestors(pid: string): string[] {
   const processes = listProcesses();
-  const ids = new Set([String(Deno.ppid)]);
+  const ids = new Set([pid]);
   for (const id of ids) ids.add(processes.get(id)?.parent ?? id);
-  return [...ids];
+  return [...ids].slice(1);
+}
+
+export function isAlive(pid: string): boolean {
+  try {
+    // The fallback build has no signal 0, and current Deno may not read /proc.
+    if (Deno.version.deno.startsWith("1.") && Deno.build.os === "linux") {
+      Deno.statSync(`/proc/${pid}`);
+    } else Deno.kill(Number(pid), 0);
+    return true;
+  } catch (error) {
+    return !(error instanceof Deno.errors.NotFound);
+  }
 }

@@ -45,6 +45,14 @@ export function formatCount(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
+/** Writes dollars to the cent. */
+export function formatUsd(usd: number): string {
+  const cents = Math.round(usd * 100);
+  return `$${formatCount(Math.trunc(cents / 100))}.${
+    String(Math.abs(cents) % 100).padStart(2, "0")
+  }`;
+}
+
 /** Writes a moment in UTC, to the minute. */
 export function formatTime(epochMs: number): string {
   return `${new Date(epochMs).toISOString().slice(0, 16).replace("T", " ")} UTC`;

@@ -8,7 +8,7 @@ export function jsonSchema(): object {
   const schema = toJsonSchema(CONFIG_FILE, {
     target: "draft-2020-12",
     // A file holds what a conversion reads, and not what it gives.
-    ignoreActions: ["transform", "raw_transform", "safe_integer"],
+    ignoreActions: ["check", "transform", "raw_transform", "safe_integer"],
     // The converter refuses a least value for a count, since a count may be text.
     overrideAction: ({ valibotAction: action, jsonSchema }) =>
       action.type === "min_value" && "requirement" in action

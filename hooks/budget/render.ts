@@ -1,80 +1,121 @@
-import { NO_CEILING } from "../../lib/budget/budget.ts";
-import { describeBudget, statusLine } from "../../lib/budget/notes.ts";
-import { addUsage, costOf, KINDS, NO_USAGE, type Usage } from "../../lib/budget/usage.ts";
-import { MAIN } from "../../lib/event.ts";
-import { formatCount, formatTime } from "../../lib/quantity.ts";
+import { barOf, statusLine } from "../../lib/budget/band.ts";
+import { isLive, NO_CEILING } from "../../lib/budget/budget.ts";
+import { describeBudget } from "../../lib/budget/notes.ts";
+import type { BudgetStatus } from "../../lib/budget/status.ts";
+import { MAIN } from "../../lib/core/event.ts";
+import { formatCount, formatTime, formatUsd } from "../../lib/quantity.ts";
+import { OTHER } from "../../lib/spend/spend.ts";
+import { costOf, NO_USAGE, usageJson } from "../../lib/spend/usage.ts";
 import { table } from "../cli/table.ts";
-import type { AgentRow, Report } from "./report.ts";
+import type { AgentRow, Tasks } from "./tasks.ts";
 
-const BAR_WIDTH = 30;
-const MAX_AGENT_ROWS = 25;
+const BAR_WIDTH = 20;
+const MAX_ROWS = 25;
+const TASK_WIDTH = 40;
 const COLOURS = { ok: 32, "wind-down": 33, exhausted: 31 };
+const NAMES = new Map([[MAIN, "Main agent"], [OTHER, "Other: searches, retries and the like"]]);
 
-export const USAGE_HEADING = ["Input", "Output", "Cache read", "Cache write", "Total"];
-
-export function usageCells(usage: Usage): string[] {
-  return [...KINDS.map((kind) => usage[kind]), costOf(usage)].map(formatCount);
+export function renderLine(status: BudgetStatus): string {
+  return `${statusLine(status)}${isLive(status.budget, Date.now()) ? "" : ", ended"}`;
 }
 
-function bar({ spent, budget, state }: Report): string {
-  const filled = Math.min(BAR_WIDTH, Math.round(BAR_WIDTH * spent / budget.ceiling));
-  const cells = "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
-  return Deno.stdout.isTerminal() && !Deno.noColor
+function renderBudget(status: BudgetStatus): string[] {
+  const { budget, state } = status;
+  const { startedAt, endsAt, maxAgents, maxParallel } = budget;
+  const cells = barOf(status, BAR_WIDTH);
+  const bar = Deno.stdout.isTerminal() && !Deno.noColor
     ? `\x1b[${COLOURS[state]}m${cells}\x1b[0m`
     : cells;
+  const facts = [
+    startedAt > 0 && `Since ${formatTime(startedAt)}.`,
+    endsAt && `${isLive(budget, Date.now()) ? "Ends" : "Ended"} ${formatTime(endsAt)}.`,
+    maxAgents && `Started: ${status.started} of ${maxAgents}.`,
+    maxParallel && `Running: ${status.running} of ${maxParallel}.`,
+  ].filter(Boolean).join(" ");
+  return [`The ${describeBudget(budget)}`, `${bar} ${renderLine(status)}`, ...facts ? [facts] : []];
 }
 
-function agentTable({ agents, usage }: Report): string {
+/** Tasks often differ only at one end. */
+function shorten(text: string, width: number): string {
+  return text.length > width
+    ? `${text.slice(0, width / 2)}…${text.slice(1 - width / 2)}`.toWellFormed()
+    : text;
+}
+
+function taskTable(agents: AgentRow[]): string {
   const largest = agents.toSorted((a, b) =>
-    +(b.id === MAIN) - +(a.id === MAIN) || b.total - a.total
+    +(b.id === MAIN) - +(a.id === MAIN) || b.usd - a.usd || b.total - a.total
   );
-  const rest = largest.slice(MAX_AGENT_ROWS);
-  const restUsage = rest.reduce((sum, agent) => addUsage(sum, agent.usage), NO_USAGE);
-  const row = ({ id, type = "", model = "", running, usage }: AgentRow): string[] => [
-    `${id.slice(0, 8)}${running ? " *" : ""}`,
-    type.slice(0, 30),
-    model.slice(0, 30),
-    ...usageCells(usage),
+  const sumRow = (name: string, some: AgentRow[], outcome = ""): string[] => [
+    shorten(name, TASK_WIDTH),
+    outcome,
+    formatCount(some.reduce((sum, { total }) => sum + total, 0)),
+    formatUsd(some.reduce((sum, { usd }) => sum + usd, 0)),
   ];
+  const rest = largest.slice(MAX_ROWS);
   return table([
-    ["Agent", "Type", "Model", ...USAGE_HEADING],
-    ...largest.slice(0, MAX_AGENT_ROWS).map(row),
-    ...rest.length > 0 ? [[`${rest.length} more`, "", "", ...usageCells(restUsage)]] : [],
-    ["All", "", "", ...usageCells(usage)],
-  ], 3);
+    ["Task", "Outcome", "Tokens", "Cost"],
+    ...largest.slice(0, MAX_ROWS).map((agent) => {
+      const { id, task, type = "subagent", outcome } = agent;
+      return sumRow(
+        NAMES.get(id) ?? task ?? `${type} ${id.slice(0, 8)}`,
+        [agent],
+        id === OTHER ? "" : outcome,
+      );
+    }),
+    ...rest.length > 0 ? [sumRow(`${rest.length} more`, rest)] : [],
+    sumRow("All", agents),
+  ], 2);
 }
 
-export function renderLine(report: Report): string {
-  return `${statusLine(report)}${report.live ? "" : ", ended"}`;
-}
-
-export function renderStatus(report: Report): string {
-  const { budget, agents, estimated, spent, usage } = report;
-  const { endsAt, maxAgents, maxParallel } = budget;
+/** All the budgets that apply, and the tasks under the first. */
+export function renderStatus(statuses: BudgetStatus[], { agents, notStarted }: Tasks): string {
+  const [{ estimated, unpriced, usage, unit, spent }] = statuses;
+  const unstarted = notStarted.slice(0, MAX_ROWS).map((task) => ["", shorten(task, 76)]);
+  if (notStarted.length > MAX_ROWS) {
+    unstarted.push(["", `and ${notStarted.length - MAX_ROWS} more`]);
+  }
   return [
-    `The ${describeBudget(budget)}`,
-    `${bar(report)} ${renderLine(report)}`,
-    ...endsAt ? [`${report.live ? "Ends" : "Ended"} ${formatTime(endsAt)}.`] : [],
-    ...maxAgents ? [`Workers started: ${report.started} of ${maxAgents}.`] : [],
-    ...maxParallel ? [`Workers running: ${report.running} of ${maxParallel}.`] : [],
-    "",
-    agents.length > 0 ? agentTable(report) : "Nothing has been metered yet.",
-    ...agents.some(({ running }) => running) ? ["* running"] : [],
-    ...estimated > 0 ? [`${formatCount(estimated)} of these are estimated, for compaction.`] : [],
-    ...spent !== costOf(usage) ? ["The table has tokens as used; the bar has them weighted."] : [],
-  ].join("\n");
+    ...statuses.flatMap((status) => [...renderBudget(status), ""]),
+    agents.length > 0 ? taskTable(agents) : "Nothing has been metered yet.",
+    notStarted.length > 0 && `Never started (${notStarted.length}):\n${table(unstarted, 2)}`,
+    estimated > 0 &&
+    `${formatCount(estimated)} of these tokens are estimated, until the host gives its total.`,
+    unpriced > 0 &&
+    `${formatCount(unpriced)} of these tokens are unpriced: their model is not known.`,
+    usage.unfinished && `A lower bound: ${usage.unfinished} of the requests have no final record.`,
+    unit === "tokens" && spent !== costOf(usage) &&
+    "The table has tokens as used; the bar has them weighted.",
+    agents.length > 0 && "Dollars are list prices, also on a subscription.",
+  ].filter((line) => typeof line === "string").join("\n");
 }
 
-export function renderJson(report: Report | undefined): string {
-  const { budget, spent = 0, state = "ok", usage = NO_USAGE, agents = [] } = report ?? {};
-  return JSON.stringify({
-    ceiling: budget && budget.ceiling < NO_CEILING ? budget.ceiling : null,
-    spent,
-    state,
-    usage: { total: costOf(usage), ...usage },
-    estimated: report?.estimated ?? 0,
-    live: report?.live ?? false,
+function jsonOf(status: BudgetStatus | undefined): object {
+  const { budget, unit = "tokens", spent = 0, state = "ok", usd = 0 } = status ?? {};
+  const ceiling = budget && budget.ceiling < NO_CEILING ? budget.ceiling : null;
+  return {
     name: budget?.name,
-    agents,
+    unit,
+    ceiling,
+    spent,
+    usd,
+    state,
+    live: !!budget && isLive(budget, Date.now()),
+  };
+}
+
+export function renderJson(statuses: BudgetStatus[], tasks: Tasks): string {
+  const { usage = NO_USAGE, estimated = 0, unpriced = 0 } = statuses[0] ?? {};
+  const counts = {
+    usage: usageJson(usage),
+    estimated,
+    unpriced,
+    lowerBound: Boolean(statuses[0]?.usage.unfinished),
+  };
+  return JSON.stringify({
+    ...jsonOf(statuses[0]),
+    ...counts,
+    budgets: statuses.map(jsonOf),
+    ...tasks,
   });
 }

@@ -69,11 +69,12 @@ export function oneOf<T extends string>(choices: readonly T[]): (text: string) =
 }
 
 /** Runs the action that a command's first word names. */
-export function runAction(
+export function runAction<With>(
   [word, ...args]: string[],
-  actions: Record<string, (args: string[]) => number>,
-): number {
+  actions: Record<string, (args: string[], given: With) => number | Promise<number>>,
+  given: With,
+): number | Promise<number> {
   const name = parseValue("action", word, oneOf(Object.keys(actions)));
   if (name === undefined) throw new UsageError(`say which: ${Object.keys(actions).join(", ")}`);
-  return actions[name](args);
+  return actions[name](args, given);
 }

@@ -1,6 +1,10 @@
-import { answerCall } from "../call/answer.ts";
 import { oneOf, readArguments } from "../cli/arguments.ts";
+import { handle } from "../engine/handle.ts";
+import { writeAll } from "../files.ts";
 import { HOST_NAMES } from "../hosts/mod.ts";
+import { parsePayload, readToEnd } from "../input.ts";
+import { logFault } from "../store/log.ts";
+import { systemServices } from "../system.ts";
 
 export const help = `Answers one hook call: the payload on stdin, the reply on stdout.
 It always exits 0, and logs any fault for hookkit doctor.
@@ -10,9 +14,30 @@ Usage: hookkit hook --host ${HOST_NAMES.join("|")}
 Example:
   echo '{"hook_event_name":"Stop","session_id":"s1"}' | hookkit hook --host claude`;
 
-export function run(args: string[]): number {
-  answerCall(() =>
-    oneOf(HOST_NAMES)(readArguments(args, { values: ["host"] }).values.host ?? "claude")
-  );
+export async function run(args: string[]): Promise<number> {
+  const services = systemServices();
+  let [reply, failed] = [{}, false];
+  try {
+    const input = readToEnd(Deno.stdin);
+    const host = oneOf(HOST_NAMES)(
+      readArguments(args, { values: ["host"] }).values.host ?? "claude",
+    );
+    const message = {
+      host,
+      payload: parsePayload(input),
+      env: Deno.env.toObject(),
+      pid: String(Deno.ppid),
+    };
+    ({ reply, failed = false } = await handle(message, services));
+  } catch (error) {
+    logFault(services.store, Date.now(), "Cannot answer a hook call", error);
+  }
+  try {
+    writeAll(Deno.stdout, new TextEncoder().encode(`${JSON.stringify(reply)}\n`));
+  } catch (error) {
+    logFault(services.store, Date.now(), "Cannot send a hook's reply", error);
+  }
+  // A wait for a lock that was given up would keep the process from ending.
+  if (failed) Deno.exit(0);
   return 0;
 }

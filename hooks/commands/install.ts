@@ -46,6 +46,6 @@ export function run(args: string[]): number {
   }
   const state = steps.length > 0 ? "installed" : "already installed";
   console.log(`hookkit is ${state} for ${installer.title} (${target.scope} scope).`);
-  console.log(`Next: ${installer.nextStep}, and set a ceiling with: hookkit budget start 20m`);
+  console.log(`Next: ${installer.nextStep}, and set a ceiling with: hookkit budget start 20usd`);
   return 0;
 }

@@ -4,12 +4,12 @@ import { formatCount, parseCount } from "../../lib/quantity.ts";
 import type { Shortened } from "../../lib/recover/fit.ts";
 import { DEFAULT_LIMITS, limitOf } from "../../lib/truncate/limit.ts";
 import { parseValue, readArguments, UsageError } from "../cli/arguments.ts";
-import { realFolder, replaceFile, unlessMissing } from "../files.ts";
+import { carryOver } from "../engine/carry_over.ts";
+import { replaceFile, unlessMissing } from "../files.ts";
 import { recoverClaude } from "../hosts/claude/recover.ts";
 import { appendRows, type Rows } from "../recover/rows.ts";
 import { recoverTree } from "../recover/tree.ts";
-import { listSessions, saveSession } from "../state/sessions.ts";
-import { withLock } from "../state/store.ts";
+import { systemServices } from "../system.ts";
 
 export const help = `Revives a session that oversized tool results have made too long to send.
 
@@ -46,12 +46,6 @@ function write(path: string, rows: Rows, source: string, sizeWhenRead: number): 
   });
 }
 
-/** The copy goes on under the budgets and sentinels of the old session, and repeats no spend. */
-function carryOver(source: string, id: string, transcript: string): void {
-  const old = listSessions().find((one) => one.transcript && realFolder(one.transcript) === source);
-  if (old) withLock(() => saveSession({ ...old, id, transcript }));
-}
-
 function describe({ results, charsBefore, charsAfter }: Shortened, path: string): string {
   const sizes = `from ${formatCount(charsBefore)} to ${formatCount(charsAfter)} characters`;
   return `${results} tool result${results === 1 ? "" : "s"} ${sizes} in ${printable(path)}`;
@@ -84,7 +78,7 @@ export async function run(args: string[]): Promise<number> {
   const changed = rows !== undefined && !madeBefore && !switches["dry-run"];
   if (changed) write(path, rows, source, stat.size);
   else rows?.(() => {}); // Reading the rows is what counts them.
-  if (changed && path !== source) carryOver(source, sessionId, path);
+  if (changed && path !== source) await carryOver(systemServices(), source, sessionId, path);
 
   const summary = describe(counts, path);
   if (switches.json) console.log(JSON.stringify({ changed, path, sessionId, ...counts }));

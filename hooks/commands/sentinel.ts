@@ -9,7 +9,10 @@ import {
 import { parseValue, readArguments, runAction, UsageError } from "../cli/arguments.ts";
 import { chosenSession, warnIfUnseen, withState } from "../cli/session.ts";
 import { table } from "../cli/table.ts";
-import { listSessions, saveSession } from "../state/sessions.ts";
+import { bringUpToDate } from "../engine/count.ts";
+import type { Services } from "../engine/services.ts";
+import type { Session } from "../store/records.ts";
+import { listRuns, runIdOf, sessionIn } from "../store/runs.ts";
 
 export const help = `Reminds an agent, once, if it stops while a step is still owed.
 
@@ -24,22 +27,26 @@ Example:
 
 const INSTEAD = 'Rules under "sentinels" in .hookkit.jsonc set and clear one without the shell.';
 
-export function run(args: string[]): number {
-  return runAction(args, { set, clear, list });
+export function run(args: string[]): Promise<number> {
+  return withState(INSTEAD, (services) => runAction(args, { set, clear, list }, services));
+}
+
+function sentinelsOf({ states }: Session): Sentinels {
+  return states.sentinels as Sentinels ?? { set: [] };
 }
 
 function change(
+  services: Services,
   flag: string | undefined,
   edit: (sentinels: Sentinels) => Sentinels,
-): void {
-  return withState(INSTEAD, () => {
-    const session = chosenSession(flag);
-    if (session === undefined) {
-      throw new UsageError(
-        "no session is known: run this in an agent's shell, or pass --session ID",
-      );
-    }
-    saveSession({ ...session, sentinels: edit(session.sentinels) });
+): Promise<void> {
+  const id = chosenSession(services, flag);
+  if (id === undefined) {
+    throw new UsageError("no session is known: run this in an agent's shell, or pass --session ID");
+  }
+  return bringUpToDate(services, runIdOf(services.store, id), false, ({ run }) => {
+    const session = sessionIn(run, id);
+    session.states.sentinels = edit(sentinelsOf(session));
     warnIfUnseen(session);
   });
 }
@@ -49,7 +56,7 @@ function nameIn([name]: string[]): string {
   return name;
 }
 
-function set(args: string[]): number {
+async function set(args: string[], services: Services): Promise<number> {
   const { words, values } = readArguments(args, {
     words: 1,
     values: ["remind", "stale-after", "session"],
@@ -58,16 +65,20 @@ function set(args: string[]): number {
   if (remind === undefined) throw new UsageError("--remind TEXT is required");
   const staleAfter = parseValue("--stale-after", values["stale-after"], parseDuration);
   const reminder = { remind, staleAfter };
-  change(values.session, (sentinels) => setSentinel(sentinels, name, reminder, Date.now()));
+  await change(
+    services,
+    values.session,
+    (sentinels) => setSentinel(sentinels, name, reminder, Date.now()),
+  );
   console.log(`Set sentinel ${printable(name)}.`);
   return 0;
 }
 
-function clear(args: string[]): number {
+async function clear(args: string[], services: Services): Promise<number> {
   const { words, values } = readArguments(args, { words: 1, values: ["session"] });
   const name = nameIn(words);
   let wasSet = false;
-  change(values.session, (sentinels) => {
+  await change(services, values.session, (sentinels) => {
     wasSet = sentinels.set.some((sentinel) => sentinel.name === name);
     return clearSentinel(sentinels, name);
   });
@@ -75,11 +86,15 @@ function clear(args: string[]): number {
   return 0;
 }
 
-function list(args: string[]): number {
-  const session = chosenSession(readArguments(args, { values: ["session"] }).values.session);
-  const rows = (session ? [session] : listSessions()).flatMap(({ id, sentinels }) =>
-    liveSentinels(sentinels, Date.now())
-      .map(({ name, setAt, remind }) => [name, id, formatTime(setAt), remind])
+function list(args: string[], services: Services): number {
+  const chosen = chosenSession(
+    services,
+    readArguments(args, { values: ["session"] }).values.session,
+  );
+  const sessions = [...listRuns(services.store)].flatMap((run) => run.sessions);
+  const rows = sessions.filter(({ id }) => id === (chosen ?? id)).flatMap((session) =>
+    liveSentinels(sentinelsOf(session), Date.now())
+      .map(({ name, setAt, remind }) => [name, session.id, formatTime(setAt), remind])
   );
   const heading = ["Name", "Session", "Set", "Reminder"];
   console.log(rows.length > 0 ? table([heading, ...rows], 4) : "No sentinel is set.");

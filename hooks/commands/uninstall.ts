@@ -1,10 +1,11 @@
 import { readArguments } from "../cli/arguments.ts";
 import { stateFolder } from "../folders.ts";
+import { removeAll, removeIfEmpty } from "../install/disk.ts";
 import { choose, HOST_FLAG } from "../install/hosts.ts";
 import { planPluginRemoval } from "../install/plugin.ts";
 import { planSettingsRemoval } from "../install/settings.ts";
 import { takeSteps } from "../install/steps.ts";
-import { purgeState } from "../state/store.ts";
+import { STATE_NAMES } from "../store/prune.ts";
 
 export const help = `Takes hookkit out of an agent's settings, and leaves the rest as it is.
 
@@ -35,4 +36,10 @@ export function run(args: string[]): number {
   const state = steps.length > 0 ? "no longer" : "not";
   console.log(`hookkit is ${state} installed for ${installer.title} (${target.scope} scope).`);
   return 0;
+}
+
+/** Removes what hookkit keeps, and the folder too unless it holds something else. */
+function purgeState(): void {
+  for (const name of STATE_NAMES) removeAll(`${stateFolder()}/${name}`);
+  removeIfEmpty(stateFolder());
 }

@@ -1,4 +1,4 @@
-import type { HostName } from "../../lib/features.ts";
+import type { HostName } from "../../lib/core/features.ts";
 import { claude } from "./claude/mod.ts";
 import { codex } from "./codex/mod.ts";
 import { gemini } from "./gemini/mod.ts";

@@ -1,7 +1,8 @@
-import { ALWAYS, type Feature, FEATURES, supports } from "../../lib/features.ts";
+import { ALWAYS, type Feature, FEATURES, supports } from "../../lib/core/features.ts";
 import { formatTime } from "../../lib/quantity.ts";
+import { lastSeen } from "../engine/sessions.ts";
 import { variable } from "../folders.ts";
-import { lastSeen } from "../state/sessions.ts";
+import { systemServices } from "../system.ts";
 import { type Finding, ok, warning } from "./findings.ts";
 import type { Installer } from "./installer.ts";
 import { runProgram } from "./run_program.ts";
@@ -10,7 +11,7 @@ import { runProgram } from "./run_program.ts";
 export async function checkHost({ host, title, nextStep }: Installer): Promise<Finding[]> {
   const { stdout, failure } = await runProgram([host, "--version"]);
   const installed = /\d+\.\d+\.\d+(-[\w.]+)?/.exec(stdout)?.[0];
-  const seen = lastSeen(host);
+  const seen = lastSeen(systemServices().store, host);
   const route = seen?.inProcess ? "in process" : "through command hooks";
   const findings = [
     installed ? ok(`${title} ${installed} is on PATH`) : warning(

@@ -1,4 +1,4 @@
-import type { HostName } from "../../lib/features.ts";
+import type { HostName } from "../../lib/core/features.ts";
 import { messageOf } from "../../lib/json.ts";
 import { readText, unlessMissing } from "../files.ts";
 import { calledProgram, commandsOf } from "./command_hooks.ts";

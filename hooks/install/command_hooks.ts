@@ -1,5 +1,5 @@
 // What the hosts share whose settings hold `hooks: { Event: [{ matcher, hooks: [{ command }] }] }`.
-import type { HostName } from "../../lib/features.ts";
+import type { HostName } from "../../lib/core/features.ts";
 import { asList, asObject, asText, type JsonObject } from "../../lib/json.ts";
 import { broken, type Finding } from "./findings.ts";
 import type { Entry } from "./installer.ts";

@@ -1,4 +1,4 @@
-import type { HostName } from "../../lib/features.ts";
+import type { HostName } from "../../lib/core/features.ts";
 import type { JsonObject } from "../../lib/json.ts";
 import type { Finding } from "./findings.ts";
 import type { JsonPath } from "./json_text.ts";

@@ -1,4 +1,4 @@
-import type { HostName } from "../../lib/features.ts";
+import type { HostName } from "../../lib/core/features.ts";
 import { parentOf } from "../../lib/paths.ts";
 import { pluginSource } from "../embedded.ts";
 import { listFolder, readText, unlessMissing } from "../files.ts";

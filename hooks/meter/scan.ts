@@ -7,6 +7,9 @@ const MAX_ROW_BYTES = 1 << 28;
 
 let sharedBuffer: Uint8Array | undefined;
 
+export type ByteSource = Pick<Deno.FsFile, "readSync">;
+export type OnRow = (row: JsonObject, line: string) => void;
+
 export interface Scan {
   /** Just after the last whole line: where to go on from. */
   offset: number;
@@ -22,9 +25,21 @@ export function scanRows(
   path: string,
   from: number,
   sieve: Sieve,
-  onRow: (row: JsonObject, line: string) => void,
+  onRow: OnRow,
 ): Scan {
-  const scan = { offset: from, damaged: 0 };
+  const file = Deno.openSync(path);
+  try {
+    file.seekSync(from, Deno.SeekMode.Start);
+    const { offset, damaged } = scanSource(file, sieve, onRow);
+    return { offset: from + offset, damaged };
+  } finally {
+    file.close();
+  }
+}
+
+/** The same for any source of bytes, to its end. */
+export function scanSource(source: ByteSource, sieve: Sieve, onRow: OnRow): Scan {
+  const scan = { offset: 0, damaged: 0 };
 
   function offerRows(bytes: Uint8Array, areWhole: boolean): void {
     for (const text of sieve(bytes)) {
@@ -40,35 +55,29 @@ export function scanRows(
     }
   }
 
-  const file = Deno.openSync(path);
-  try {
-    file.seekSync(from, Deno.SeekMode.Start);
-    let buffer = sharedBuffer ??= new Uint8Array(CHUNK_BYTES);
-    let held = 0;
-    for (let count; (count = file.readSync(buffer.subarray(held))) !== null;) {
-      const lastNewline = buffer.subarray(held, held + count).lastIndexOf(NEWLINE);
-      const whole = lastNewline < 0 ? 0 : held + lastNewline + 1;
-      held += count;
-      if (whole > 0) {
-        offerRows(buffer.subarray(0, whole), true);
-        buffer.copyWithin(0, whole, held);
-        held -= whole;
-        scan.offset += whole;
-      } else if (held >= MAX_ROW_BYTES) {
-        scan.offset += held;
-        scan.damaged++;
-        held = 0;
-      } else if (held === buffer.length) {
-        const larger = new Uint8Array(2 * held);
-        larger.set(buffer);
-        buffer = larger;
-      }
+  let buffer = sharedBuffer ??= new Uint8Array(CHUNK_BYTES);
+  let held = 0;
+  for (let count; (count = source.readSync(buffer.subarray(held))) !== null;) {
+    const lastNewline = buffer.subarray(held, held + count).lastIndexOf(NEWLINE);
+    const whole = lastNewline < 0 ? 0 : held + lastNewline + 1;
+    held += count;
+    if (whole > 0) {
+      offerRows(buffer.subarray(0, whole), true);
+      buffer.copyWithin(0, whole, held);
+      held -= whole;
+      scan.offset += whole;
+    } else if (held >= MAX_ROW_BYTES) {
+      scan.offset += held;
+      scan.damaged++;
+      held = 0;
+    } else if (held === buffer.length) {
+      const larger = new Uint8Array(2 * held);
+      larger.set(buffer);
+      buffer = larger;
     }
-    if (held > 0) offerRows(buffer.subarray(0, held), false);
-    return scan;
-  } finally {
-    file.close();
   }
+  if (held > 0) offerRows(buffer.subarray(0, held), false);
+  return scan;
 }
 
 /** Tells whether a line ends just before `offset`, as it does unless the file was rewritten. */

@@ -1,126 +1,252 @@
-import { type Event, MAIN, type Running } from "../event.ts";
-import { type Agent, agentOf, type Ledger, withAgent } from "./ledger.ts";
+// Follows who is running and what they may send. These functions change the draft that they get.
 
-/** An agent that is silent for this long is taken for lost. The longest tool call is shorter. */
-const LOST_AFTER_MS = 30 * 60_000;
-/** A dispatch that has started no worker by then was denied by something else, or failed. */
-const START_WITHIN_MS = 60_000;
+import { type Event, MAIN, type Running, SOME_SUBAGENT, type Spawn } from "../core/event.ts";
+import { hasEnded } from "./agents.ts";
+import {
+  type Agent,
+  type AgentStatus,
+  draftOf,
+  findAgent,
+  type Ledger,
+  mainOf,
+  newAgent,
+} from "./ledger.ts";
 
-/** On a busy machine a transcript lags by a few responses, and catches up within this time. */
-const MAX_LAG = { requests: 4, ms: 30_000 };
+/** On a busy machine a transcript lags by a few responses. */
+const MAX_LAG = { main: 1, subagent: 4 };
+/** A host shows no more of background work's results at once. */
+const MAX_UNSENT_REPORTS = 25_000;
 
-/** The fields of an agent that holds no slot and no reserve. */
-const AT_REST = { activeAt: undefined, inFlight: undefined };
-
-/** The fields of an agent that has ended after sending `uncounted` requests that are yet to show. */
-export function ended(uncounted: number | undefined, now: number): Partial<Agent> {
-  return uncounted ? { ...AT_REST, inFlight: uncounted, endedAt: now } : AT_REST;
+/** What an event did to the agents. */
+export interface Activity {
+  /** The agent that it is about: for a spawn, the new one. */
+  agent: Agent;
+  /** How many subagents it adds to those that were admitted; negative for a refund. */
+  admitted: number;
+  /** A step of a response that has had one, so that the agent has read no note since. */
+  repeats?: boolean;
 }
 
-/** Tells a worker that has ended, and whose last requests are paid for but not counted yet. */
-export function isLagging(
-  { id, inFlight, activeAt, endedAt = -Infinity }: Agent,
+/** Applies an event, supposing that it is allowed. */
+export function trackActivity(
+  ledger: Ledger,
+  event: Event,
   now: number,
-): boolean {
-  return Boolean(inFlight) && id !== MAIN && activeAt === undefined && now - endedAt < MAX_LAG.ms;
-}
+  client: string | undefined,
+): Activity {
+  const main = mainOf(ledger, client);
+  const own = (): Agent[] => ledger.agents.filter((agent) => agent.client === client);
+  /** Spawns that have started nothing by now were denied by the user or another hook. */
+  const refundSpawnsOf = (parent: string): number =>
+    refund(ledger, own().filter((one) => one.parent === parent && one.status === "starting"));
 
-export function isActive(agent: Agent, now: number): boolean {
-  return agent.activeAt !== undefined && now - agent.activeAt < LOST_AFTER_MS;
-}
-
-export function runningWorkers(ledger: Ledger, now: number): Agent[] {
-  return ledger.agents.filter((agent) => agent.id !== MAIN && isActive(agent, now));
-}
-
-/** When each worker that is still expected to start was dispatched. */
-export function awaitedWorkers(ledger: Ledger, now: number): number[] {
-  return ledger.dispatched.filter((at) => now - at < START_WITHIN_MS);
-}
-
-export function busySlots(ledger: Ledger, now: number): number {
-  return runningWorkers(ledger, now).length + awaitedWorkers(ledger, now).length;
-}
-
-/** Tells whether the agent has made no request since its last step, and so has read no note. */
-export function repeatsStep(before: Ledger, event: Event): boolean {
-  return event.kind === "step" && event.response !== undefined &&
-    event.response === agentOf(before, event.agent).response;
-}
-
-/** Who is running and what they may send after `event`, supposing that it is allowed. */
-export function trackActivity(ledger: Ledger, event: Event, now: number): Ledger {
-  const agent = agentOf(ledger, event.agent);
-  const sending = { activeAt: now, inFlight: 1, stopped: undefined };
   switch (event.kind) {
     case "session-start":
-      // Workers outlive /clear, but the lead has forgotten its note.
-      return event.origin === "clear"
-        ? withAgent(ledger, MAIN, { told: undefined })
-        : atRest(ledger);
+      // Subagents outlive /clear, but the main agent has forgotten its note and its context.
+      if (event.origin === "clear") Object.assign(main, { told: undefined, last: main.first });
+      else endAll(ledger, client, now);
+      return { agent: main, admitted: 0 };
+    case "session-end":
+      endAll(ledger, client, now);
+      return { agent: main, admitted: 0 };
     case "prompt": {
-      // A turn that never stopped was interrupted, and the workers that it waited for with it.
-      const wasInterrupted = event.human && agent.id === MAIN && agent.activeAt !== undefined;
-      if (wasInterrupted && ledger.wakeUps === 0) ledger = atRest(ledger);
-      const wakeUps = Math.max(0, ledger.wakeUps - (event.human ? 0 : 1));
-      return withAgent({ ...ledger, wakeUps }, agent.id, sending);
+      const wakeUps = event.human ? 0 : Math.max(0, (main.wakeUps ?? 0) - 1);
+      const isMidTurn = main.status === "running" && main.inFlight.length > 0;
+      main.unsent = Math.max(main.unsent, event.tokens ?? 0);
+      if (event.workflow) main.workflows = Math.max(0, (main.workflows ?? 0) - 1);
+      if (!isMidTurn) send(main, [], now);
+      Object.assign(main, { wakeUps, hasWorkflowNews: undefined, stopReason: undefined });
+      return { agent: main, admitted: event.human ? refundSpawnsOf(MAIN) : 0 };
     }
     case "dispatch":
-      return {
-        ...ledger,
-        dispatched: [...awaitedWorkers(ledger, now), ...event.of === "worker" ? [now] : []],
-        wakeUps: ledger.wakeUps + (event.background && agent.id === MAIN ? 1 : 0),
-      };
-    case "worker-start": {
-      const dispatched = awaitedWorkers(ledger, now).slice(1);
-      const fresh = { ...sending, type: event.type, told: undefined };
-      return withAgent({ ...ledger, dispatched }, agent.id, fresh);
+      if (event.of !== "workflow") return spawn(ledger, event, now, client);
+      main.workflows = (main.workflows ?? 0) + 1;
+      return { agent: main, admitted: 0 };
+    case "spawned": {
+      const spawned = own().filter(({ id, unconfirmed }) => id === event.id && unconfirmed);
+      if (!event.started) return { agent: main, admitted: refund(ledger, spawned) };
+      for (const agent of spawned) {
+        agent.unconfirmed = undefined;
+        if (event.child && !findAgent(ledger, event.child)) agent.id = event.child;
+      }
+      return { agent: main, admitted: 0 };
     }
+    case "worker-start": {
+      const { agent, isNew } = heardFrom(ledger, event.agent, now, client, event.inWorkflow);
+      agent.type = event.type;
+      if (agent.inFlight.length === 0) send(agent, [], now);
+      return { agent, admitted: isNew ? 1 : 0 };
+    }
+    case "tool":
     case "request":
-      return withAgent(ledger, agent.id, { activeAt: now, inFlight: agent.inFlight || 1 });
     case "step": {
-      const uncounted = repeatsStep(ledger, event) ? 0 : agent.inFlight ?? 0;
-      const inFlight = 1 + Math.min(uncounted, agent.id === MAIN ? 1 : MAX_LAG.requests);
-      // A lead that is mid-turn gets finished work with its next request, at no extra wake-up.
-      const wakeUps = agent.id === MAIN
-        ? Math.min(ledger.wakeUps, busySlots(ledger, now) + 1)
-        : ledger.wakeUps;
-      const { response } = event;
-      return withAgent({ ...ledger, wakeUps }, agent.id, { activeAt: now, inFlight, response });
+      const { agent } = heardFrom(ledger, event.agent, now, client);
+      if (event.kind === "tool") agent.unsent += event.tokens ?? 0;
+      if (event.kind === "request" && agent.inFlight.length === 0) send(agent, [], now);
+      if (event.kind !== "step") return { agent, admitted: 0 };
+      const repeats = Boolean(event.ofOneCall && agent.stepped);
+      step(agent, repeats, now);
+      return { agent, repeats, admitted: repeats ? 0 : refundSpawnsOf(agent.id) };
+    }
+    case "worker-stop": {
+      const agent = findAgent(ledger, event.agent) ?? newAgent(event.agent, "finished", now);
+      agent.type ??= event.type || undefined;
+      end(ledger, agent, event.failed ? "stopped" : agent.told ? "cut-short" : "finished", now);
+      return { agent, admitted: refundSpawnsOf(agent.id) };
     }
     case "workers-done":
-      return reconcile(ledger, NOTHING);
-    case "worker-stop":
-      if (!ledger.agents.includes(agent)) return ledger;
-      return withAgent(ledger, agent.id, {
-        ...ended(agent.inFlight, now),
-        type: agent.type ?? event.type,
-      });
+      for (const agent of own()) if (agent.id !== MAIN) end(ledger, agent, "finished", now);
+      return { agent: main, admitted: 0 };
     case "stop":
-      ledger = withAgent(ledger, agent.id, AT_REST);
-      return event.running ? reconcile(ledger, event.running) : ledger;
-    case "session-end":
-      return atRest(ledger);
+    case "interrupt": {
+      Object.assign(main, { status: "idle", activeAt: now, inFlight: [] });
+      const admitted = refundSpawnsOf(MAIN);
+      if (event.kind === "stop" && event.running) takeHostsWord(ledger, main, event.running, now);
+      return { agent: main, admitted };
+    }
     default:
-      return ledger;
+      return { agent: main, admitted: 0 };
   }
 }
 
-const NOTHING: Running = { workers: [], workflows: 0 };
-
-function atRest(ledger: Ledger): Ledger {
-  return { ...reconcile(ledger, NOTHING), wakeUps: 0 };
+/** Gives a ledger in which a host process that has gone holds nothing. */
+export function releaseClient(before: Ledger, client: string, now: number): Ledger {
+  const ledger = draftOf(before);
+  const main = mainOf(ledger, client);
+  endAll(ledger, client, now);
+  main.client = undefined;
+  ledger.agents = ledger.agents.filter((one) => one === main || one.id !== MAIN || one.client);
+  return ledger;
 }
 
-/** Workers can end without an event, so the host's own list has the last word. */
-function reconcile(ledger: Ledger, { workers, workflows }: Running): Ledger {
-  const isGone = (agent: Agent): boolean =>
-    agent.activeAt !== undefined && workflows === 0 && !workers.includes(agent.id);
-  const unstarted = workers.filter((id) => agentOf(ledger, id).type === undefined).length;
-  return {
-    ...ledger,
-    agents: ledger.agents.map((agent) => isGone(agent) ? { ...agent, ...AT_REST } : agent),
-    dispatched: ledger.dispatched.slice(0, unstarted),
-    wakeUps: Math.max(ledger.wakeUps, workers.length + workflows),
-  };
+/** Ends a subagent, and notes what its end means for the main agent. */
+export function end(ledger: Ledger, agent: Agent, status: AgentStatus, now: number): void {
+  if (hasEnded(agent)) return;
+  const wasLimited = agent.told || agent.stopReason || status === "not-started";
+  Object.assign(agent, { status, activeAt: now, unconfirmed: undefined });
+  if (status === "finished" || status === "cut-short") ledger.done = (ledger.done ?? 0) + 1;
+  if (wasLimited && status !== "finished") {
+    ledger.undone = [...ledger.undone, { task: agent.task ?? `subagent ${agent.id}`, status }];
+  }
+  if (!agent.reportsBy || agent.parent !== MAIN) return;
+  const main = mainOf(ledger, agent.client);
+  if (agent.reportsBy === "workflow") main.hasWorkflowNews = true;
+  else if (status !== "not-started") main.wakeUps = (main.wakeUps ?? 0) + 1;
+  const withReport = Math.min(main.unsent + (agent.last?.output ?? 0), MAX_UNSENT_REPORTS);
+  main.unsent = Math.max(main.unsent, withReport);
+}
+
+function send(agent: Agent, uncounted: number[], now: number): void {
+  const status = hasEnded(agent) ? agent.status : "running";
+  Object.assign(agent, {
+    status,
+    activeAt: now,
+    inFlight: [...uncounted, agent.unsent],
+    unsent: 0,
+  });
+}
+
+function step(agent: Agent, repeats: boolean, now: number): void {
+  const uncounted = agent.inFlight.slice(-MAX_LAG[agent.id === MAIN ? "main" : "subagent"]);
+  if (repeats) agent.unsent += uncounted.pop() ?? 0;
+  send(agent, uncounted, now);
+  // An agent that is mid-turn gets finished work with its next request, at no extra wake-up.
+  Object.assign(agent, { stepped: true, wakeUps: undefined, hasWorkflowNews: undefined });
+}
+
+function spawn(
+  ledger: Ledger,
+  event: Spawn & { agent: string },
+  now: number,
+  client?: string,
+): Activity {
+  const { of, task, child, inWorkflow, background } = event;
+  // A message to a subagent that is running starts nothing.
+  const running = ledger.agents.find((one) => one.id === child && one.status === "running");
+  if (running) return { agent: running, admitted: 0 };
+  const id = event.id ?? `spawn-${now}-${ledger.agents.length}`;
+  let agent = ledger.agents.find((one) => one.id === id && one.status === "waiting");
+  if (agent === undefined) {
+    const earlier = event.fork ? event.agent : child;
+    const { last, model } = earlier && findAgent(ledger, earlier, client) || {};
+    const reportsBy = inWorkflow ? "workflow" : background ? "wake-up" : undefined;
+    agent = {
+      ...newAgent(id, "waiting", now, client),
+      task,
+      parent: event.agent,
+      reportsBy,
+      last,
+      model,
+    };
+    ledger.agents.push(agent);
+  }
+  const counted = of === "worker";
+  Object.assign(agent, { status: "starting", activeAt: now, unconfirmed: { counted } });
+  return { agent, admitted: counted ? 1 : 0 };
+}
+
+function refund(ledger: Ledger, spawns: Agent[]): number {
+  const failed = spawns.filter(({ unconfirmed }) => unconfirmed);
+  ledger.agents = ledger.agents.filter((agent) => !failed.includes(agent));
+  return -failed.filter((one) => one.status === "starting" && one.unconfirmed!.counted).length;
+}
+
+/** An agent that shows life is running. Where the host names no spawn, it is the oldest open one. */
+function heardFrom(
+  ledger: Ledger,
+  id: string,
+  now: number,
+  client: string | undefined,
+  inWorkflow = false,
+): { agent: Agent; isNew: boolean } {
+  if (id === SOME_SUBAGENT) return { agent: newAgent(id, "running", now), isNew: false };
+  const known = findAgent(ledger, id, client);
+  const spawn = known && !hasEnded(known)
+    ? known
+    : ledger.agents.find((one) =>
+      one.status === "starting" && one.client === client &&
+      inWorkflow === (one.reportsBy === "workflow")
+    );
+  // Tools that were under way when it was stopped do not bring it back.
+  if (known?.stopReason && !spawn) return { agent: known, isNew: false };
+
+  const agent = known ?? spawn ?? newAgent(id, "running", now);
+  if (!known && !spawn) ledger.agents.push(agent);
+  if (known && spawn && spawn !== known) {
+    const { parent, reportsBy, task = known.task } = spawn;
+    Object.assign(known, { parent, reportsBy, task, told: undefined, stopReason: undefined });
+    ledger.agents = ledger.agents.filter((one) => one !== spawn);
+  }
+  if (inWorkflow) Object.assign(agent, { parent: MAIN, reportsBy: "workflow" });
+  const isNew = !spawn && agent.type === undefined;
+  Object.assign(agent, { id, client, status: "running", activeAt: now, unconfirmed: undefined });
+  return { agent, isNew };
+}
+
+/** Subagents can end without an event, so the host's own list has the last word. */
+function takeHostsWord(ledger: Ledger, main: Agent, running: Running, now: number): void {
+  const { workers, workflows } = running;
+  const own = ledger.agents.filter((one) => one.id !== MAIN && one.client === main.client);
+  const { wakeUps = 0, hasWorkflowNews } = main;
+  const hasUnstarted = workers.some((id) => !findAgent(ledger, id));
+  for (const agent of own) {
+    // The list has neither a workflow's subagents nor those of another subagent.
+    const mayBeUnlisted = agent.parent === MAIN && agent.reportsBy !== "workflow"
+      ? agent.status === "starting" && hasUnstarted
+      : workflows + workers.length > 0;
+    if (workers.includes(agent.id)) agent.reportsBy = "wake-up";
+    else if (!mayBeUnlisted) end(ledger, agent, "stopped", now);
+  }
+  Object.assign(main, { workflows, wakeUps: wakeUps + (hasWorkflowNews && !workflows ? 1 : 0) });
+}
+
+function endAll(ledger: Ledger, client: string | undefined, now: number): void {
+  const own = ledger.agents.filter((agent) => agent.client === client);
+  refund(ledger, own);
+  for (const agent of own) {
+    if (agent.id !== MAIN) end(ledger, agent, "stopped", now);
+    agent.inFlight = [];
+  }
+  const atRest = { status: "idle", wakeUps: 0, workflows: 0, hasWorkflowNews: undefined };
+  Object.assign(mainOf(ledger, client), atRest);
 }

@@ -1,99 +1,87 @@
 import { pathWithin } from "../paths.ts";
-import type { Usage } from "./usage.ts";
+import type { Usage } from "../spend/usage.ts";
+import type { Unit } from "./amount.ts";
 
-/** The `budget` section of the configuration. */
+/** How a budget is held. */
 export interface BudgetSettings {
-  /** A ceiling for each session. */
-  tokens?: number;
   /** The share of the ceiling at which wind-down begins, at the latest. */
   windDownAt: number;
-  /** Who is stopped. When unset: `workers` with a person at the keyboard, else `all`. */
+  /** Who is stopped: nobody, subagents, or the main agent too, which is the default. */
   enforce?: "advise" | "workers" | "all";
-  maxAgents?: number;
-  maxParallel?: number;
   weights: Usage;
 }
 
-/** A ceiling on the tokens of one session, or of all sessions in a folder. */
+/**
+ * What a budget covers: one run, every session in a folder, every agent below a command of
+ * `hookkit run`, or all sessions.
+ */
+export type Scope = { ledger: string } | { folder: string } | { command: string } | { all: true };
+
+/** A ceiling on what some sessions may spend. */
 export interface Budget {
   id: string;
   name?: string;
-  scope: { ledger: string } | { folder: string };
+  scope: Scope;
+  /** Default: tokens. */
+  unit?: Unit;
   ceiling: number;
-  /** Epoch milliseconds; 0 covers the whole session. */
+  /** Epoch milliseconds; 0 covers the whole run. */
   startedAt: number;
   endsAt?: number;
+  /** It counts anew in each such period, and `startedAt` moves on with it. */
+  every?: "day" | "week";
   /** For a configured budget: its ceiling before `budget set` or `end`. */
   configuredAs?: number;
+  /** For a started one: the ceiling that it began with. */
+  firstCeiling?: number;
   maxAgents?: number;
   maxParallel?: number;
+  /** Its own settings, in place of those of the decision's context. */
+  settings?: Partial<BudgetSettings>;
 }
 
-/** The id of the budget that a session gets from the configuration. */
-export const CONFIGURED = "configured";
+/** The id of the budget that counts a whole run, with or without a ceiling. */
+export const SESSION = "session";
+/** The id of the budget on the level of the plan's windows. */
+export const PLAN = "plan";
 
-/** The ceiling of a budget that limits only the number of workers. JSON has no infinity. */
+/** The ceiling of a budget that only counts, or limits subagents. JSON has no infinity. */
 export const NO_CEILING = Number.MAX_SAFE_INTEGER;
 
-/** Where a session runs, and the ledger that holds its spend. */
+/** All that decides which budgets cover a run. */
 export interface Place {
   ledger: string;
-  /** Resolved paths that the session belongs to: its project, and its working folder. */
+  /** Resolved paths that its sessions belong to. */
   folders: string[];
+  /** The commands of `hookkit run` above it. */
+  commands?: string[];
 }
 
-export function isLive(budget: Budget, now: number): boolean {
-  return budget.endsAt === undefined || budget.endsAt > now;
+export function isLive({ endsAt }: Budget, now: number): boolean {
+  return endsAt === undefined || endsAt > now;
 }
 
-export function covers({ scope }: Budget, place: Place): boolean {
+export function isConfigured(budget: Budget): boolean {
+  return budget.configuredAs !== undefined;
+}
+
+/** Other runs spend under it too. */
+export function isShared({ scope }: Budget): boolean {
+  return !("ledger" in scope);
+}
+
+export function hasLimit({ ceiling, maxAgents, maxParallel }: Budget): boolean {
+  return ceiling < NO_CEILING || (maxAgents ?? maxParallel) !== undefined;
+}
+
+export function covers({ scope }: Pick<Budget, "scope">, place: Place): boolean {
   if ("ledger" in scope) return scope.ledger === place.ledger;
+  if ("command" in scope) return place.commands?.includes(scope.command) ?? false;
+  if ("all" in scope) return true;
   return place.folders.some((folder) => pathWithin(scope.folder, folder) !== undefined);
 }
 
-/**
- * A session's configured budget, as `budget set` or `end` has left it until it is configured anew.
- * Without a ceiling it still keeps the session's total, and may limit the number of workers.
- */
-export function configuredBudget(
-  stored: Budget[],
-  ledger: string,
-  settings: BudgetSettings,
-): Budget {
-  const amended = stored.find((budget) =>
-    budget.id === CONFIGURED && covers(budget, { ledger, folders: [] }) &&
-    (settings.tokens === undefined || settings.tokens === budget.configuredAs)
-  );
-  const { tokens: ceiling = NO_CEILING, maxAgents, maxParallel } = settings;
-  return amended ??
-    {
-      id: CONFIGURED,
-      scope: { ledger },
-      ceiling,
-      configuredAs: ceiling,
-      startedAt: 0,
-      maxAgents,
-      maxParallel,
-    };
-}
-
-/** The budgets that a session's requests are counted against now. */
-export function countingBudgets(
-  stored: Budget[],
-  place: Place,
-  settings: BudgetSettings,
-  now: number,
-): Budget[] {
-  const started = stored.filter((budget) => budget.id !== CONFIGURED && covers(budget, place));
-  return [...started, configuredBudget(stored, place.ledger, settings)]
-    .filter((budget) => isLive(budget, now));
-}
-
-/** Of those, the ones that limit it: a started budget replaces the configured one. */
-export function bindingBudgets(counting: Budget[]): Budget[] {
-  const started = counting.filter((budget) => budget.id !== CONFIGURED);
-  if (started.length > 0) return started;
-  return counting.filter(({ ceiling, maxAgents, maxParallel }) =>
-    ceiling < NO_CEILING || maxAgents !== undefined || maxParallel !== undefined
-  );
+/** The key of a budget's totals. The configured budgets of a session all count the same. */
+export function countsAs({ id }: Pick<Budget, "id">): string {
+  return id.startsWith(`${SESSION}-`) ? SESSION : id;
 }

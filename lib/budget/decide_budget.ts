@@ -1,15 +1,35 @@
-import { type Event, MAIN } from "../event.ts";
-import { awaitedWorkers, busySlots, trackActivity } from "./activity.ts";
-import { bindingBudgets } from "./budget.ts";
-import { type BudgetContext, type BudgetDecision, type Case, passedLimit, rearm } from "./case.ts";
-import { decideLead } from "./decide_lead.ts";
-import { decideWorker } from "./decide_worker.ts";
-import { agentOf, type Ledger, withTallies } from "./ledger.ts";
-import { NOTES, userNote } from "./notes.ts";
-import { shareOf, type Standing, standingOf, tightest } from "./standing.ts";
+import type { Action } from "../core/decision.ts";
+import { type Event, MAIN } from "../core/event.ts";
+import { trackActivity } from "./activity.ts";
+import { activeSubagents } from "./agents.ts";
+import { type BudgetCheck, countAdmitted } from "./check.ts";
+import { decideMain } from "./decide_main.ts";
+import { decideResult } from "./decide_result.ts";
+import { decideSpawn, decideStart } from "./decide_spawn.ts";
+import { decideFeedback, decideNextRequest } from "./decide_subagent.ts";
+import { changeCounters, draftOf, hasWoundDown, type Ledger, windDown } from "./ledger.ts";
+import {
+  CHECK_IN,
+  dollarsSpent,
+  dueCheckIn,
+  holdForQuestion,
+  takeAnswer,
+  wrapUpStatus,
+} from "./question.ts";
+import { type BudgetContext, statusesOf } from "./status.ts";
+import { checkInNote, stateNote, stoppedNote } from "./user_notes.ts";
+
+/** What to do, and the ledger to keep for the next event. */
+export interface BudgetDecision {
+  actions: Action[];
+  ledger: Ledger;
+}
+
+/** The events after which a request goes out. While a question is open, they all wait. */
+const LEADS_TO_REQUEST: Event["kind"][] = ["prompt", "dispatch", "tool", "step", "request"];
 
 /**
- * Decides who is told, refused or stopped. Below wind-down it does nothing.
+ * Decides who is held, told, refused or stopped. With room to spare it does nothing.
  *
  * @example
  * ```ts
@@ -27,70 +47,130 @@ import { shareOf, type Standing, standingOf, tightest } from "./standing.ts";
  * ```
  */
 export function decideBudget(event: Event, before: Ledger, context: BudgetContext): BudgetDecision {
-  let ledger = trackActivity(before, event, context.now);
-  if (addsWorker(event, before, context.now)) {
-    ledger = withTallies(ledger, context.budgets, ({ started }) => ({ started: started + 1 }));
+  const mayAsk = context.attended && context.canHold && LEADS_TO_REQUEST.includes(event.kind);
+  const asked = mayAsk ? questionAt(event, before, context) : undefined;
+  if (asked) return asked;
+
+  const { check, actions } = judge(
+    event,
+    mayAsk ? { ...before, asking: undefined } : before,
+    context,
+  );
+  return { actions: [...actions, ...tellUser(check, actions)], ledger: check.ledger };
+}
+
+/** Decides on an event as if nobody could be asked. */
+function judge(
+  event: Event,
+  before: Ledger,
+  context: BudgetContext,
+): { check: BudgetCheck; actions: Action[] } {
+  const ledger = draftOf(before);
+  if (event.kind === "answer") takeAnswer(ledger, event.choice, context);
+  if (event.kind === "interrupt" || event.kind === "session-end") ledger.asking = undefined;
+  const activity = trackActivity(ledger, event, context.now, context.client);
+  countAdmitted(ledger, context, activity.admitted);
+  if (event.kind === "prompt" && event.human) startAfresh(ledger, context);
+
+  const statuses = [...wrapUpStatus(ledger, context), ...statusesOf(ledger, context)];
+  const check: BudgetCheck = { ...activity, event, ledger, statuses, context, short: [] };
+  const actions = actionsFor(check);
+  for (const { budget } of check.short) if (budget.id !== CHECK_IN) windDown(ledger, budget);
+  return { check, actions };
+}
+
+function actionsFor(check: BudgetCheck): Action[] {
+  const { event, agent } = check;
+  switch (event.kind) {
+    case "dispatch":
+      return decideSpawn(check, event);
+    case "worker-start":
+      return decideStart(check);
+    case "tool":
+      return event.output && event.tokens ? decideResult(check, event.output, event.tokens) : [];
+    case "prompt":
+    case "step":
+    case "request":
+      return agent.id === MAIN ? decideMain(check) : decideNextRequest(check);
+    case "worker-stop":
+      return decideFeedback(check, event.continued);
+    case "stop":
+      // No other hook may make it go on after its last reply.
+      return agent.told === "last" ? [{ kind: "stop-agent", text: "" }] : [];
+    default:
+      return [];
   }
-  // A projection made for workers that are gone says nothing about a person's next request.
-  if (event.kind === "prompt" && event.human && busySlots(ledger, context.now) === 0) {
-    ledger = withTallies(ledger, context.budgets, () => ({ woundDownAt: undefined }));
+}
+
+/** A person's prompt resets the check-in, and an early wind-down once no subagent is running. */
+function startAfresh(ledger: Ledger, context: BudgetContext): void {
+  const answer = ledger.checkIn.answer === "never" ? "never" : undefined;
+  ledger.checkIn = { from: dollarsSpent(ledger, context), answer };
+  if (activeSubagents(ledger, context.now).length > 0) return;
+  ledger.done = 0;
+  for (const [key, { woundDown }] of Object.entries(ledger.counters)) {
+    if (woundDown) changeCounters(ledger, key, { woundDown: undefined });
   }
-  const standings = standingsOf(ledger, context);
-  if (standings.length === 0) return { actions: [], ledger: rearm(ledger) };
-
-  const standing = tightest(standings);
-  const enforce = context.settings.enforce ?? (context.attended ? "workers" : "all");
-  const current = { event, before, ledger, standings, standing, enforce, context };
-  const decision = event.kind === "dispatch"
-    ? decideDispatch(current)
-    : event.agent === MAIN
-    ? decideLead(current)
-    : decideWorker(current);
-  return standing.state === "ok" ? decision : noteWindDown(current, decision);
 }
 
-/** Records which budgets have wound down, and tells the user once. */
-function noteWindDown(current: Case, decision: BudgetDecision): BudgetDecision {
-  const { event, ledger, standings, standing, enforce, context } = current;
-  // A dispatch that a count limit refused says nothing about the tokens.
-  if (event.kind === "dispatch" && passedLimit(standings) && enforce !== "advise") return decision;
-  const short = standings.filter(({ state }) => state !== "ok").map(({ budget }) => budget);
-  decision.ledger = withTallies(decision.ledger, short, (_, b) => ({ woundDownAt: b.ceiling }));
-  // Hosts drop what a background worker's command hook says to the user.
-  const isHeard = (event.agent === MAIN || context.gatesRequests) && event.kind !== "session-end";
-  if (!isHeard || ledger.userTold) return decision;
-  return {
-    actions: [...decision.actions, { kind: "tell-user", text: userNote(standing) }],
-    ledger: { ...decision.ledger, userTold: true },
-  };
-}
-
-/** How each budget that limits the session stands. */
-export function standingsOf(ledger: Ledger, context: BudgetContext): Standing[] {
-  const { now, budgets, peers, settings } = context;
-  return bindingBudgets(budgets).map((budget) => {
-    const own = shareOf(ledger, budget.id, now);
-    // A session that is idle holds no other in wind-down.
-    const others = (peers?.[budget.id] ?? []).map((peer) =>
-      peer.reserve > 0 ? peer : { ...peer, woundDownAt: undefined }
-    );
-    return standingOf(budget, [own, ...others], settings);
-  });
-}
-
-/** A worker counts when it is dispatched, or, if a workflow made it, when it first starts. */
-function addsWorker(event: Event, before: Ledger, now: number): boolean {
-  if (event.kind === "dispatch") return event.of === "worker";
-  return event.kind === "worker-start" && awaitedWorkers(before, now).length === 0 &&
-    agentOf(before, event.agent).type === undefined;
-}
-
-function decideDispatch({ before, ledger, standings, standing, enforce }: Case): BudgetDecision {
-  const limit = passedLimit(standings);
-  if (enforce === "advise") {
-    return { actions: limit ? [{ kind: "tell-agent", text: limit }] : [], ledger };
+/** Holds the event if a question is open, or if going on would begin a wind-down or is unchecked. */
+function questionAt(
+  event: Event,
+  before: Ledger,
+  context: BudgetContext,
+): BudgetDecision | undefined {
+  const isTyped = event.kind === "prompt" && event.human;
+  let ledger = before;
+  if (isTyped || !holdForQuestion(before, context)) {
+    const asking = isTyped ? undefined : openQuestion(event, before, context);
+    if (asking === undefined) return undefined;
+    ledger = { ...before, asking };
   }
-  const text = limit ?? (standing.state === "ok" ? undefined : NOTES.dispatchRefused(standing));
-  if (text === undefined) return { actions: [], ledger };
-  return { actions: [{ kind: "refuse-dispatch", text }], ledger: before };
+  return { actions: [holdForQuestion(ledger, context)!], ledger };
+}
+
+function openQuestion(event: Event, before: Ledger, context: BudgetContext): Ledger["asking"] {
+  if (event.kind === "request") return undefined;
+  if (dueCheckIn(before, context) !== undefined) return { budget: CHECK_IN, ceiling: 0 };
+  if (statusesOf(before, context).length === 0) return undefined;
+  // A long wait survives only after a tool or at a spawn, so the step that follows is tried now.
+  const trial = event.kind === "tool"
+    ? judge({ ...event, output: undefined }, before, context)
+    : undefined;
+  const { short } = trial
+    ? judge({ kind: "step", agent: event.agent }, trial.check.ledger, context).check
+    : judge(event, before, context).check;
+  const { budget } =
+    short.find(({ budget, enforce }) =>
+      enforce === "all" && budget.id !== CHECK_IN &&
+      !hasWoundDown(before, budget)
+    ) ?? {};
+  return budget && { budget: budget.id, ceiling: budget.ceiling };
+}
+
+/** Tells the user of each state of each budget once, and of a check-in where nobody can be asked. */
+function tellUser(
+  { event, agent, ledger, short, context }: BudgetCheck,
+  actions: Action[],
+): Action[] {
+  const texts: string[] = [];
+  const isStopped = agent.id === MAIN && actions.some(({ kind }) => kind === "stop-agent");
+  const isRefused = actions.some(({ kind }) => kind === "refuse-prompt");
+  for (const status of short.filter(({ budget }) => budget.id !== CHECK_IN && !isRefused)) {
+    const { id, ceiling, startedAt } = status.budget;
+    const key = `${ceiling} ${startedAt}`;
+    const level = isStopped ? 3 : status.state === "exhausted" ? 2 : 1;
+    if (ledger.userTold[id]?.key === key && ledger.userTold[id].level >= level) continue;
+    ledger.userTold[id] = { key, level };
+    const subagents = activeSubagents(ledger, context.now).length;
+    texts.push(isStopped ? stoppedNote(status, context) : stateNote(status, subagents, context));
+  }
+  const unchecked = event.kind === "step" && !context.canHold
+    ? dueCheckIn(ledger, context)
+    : undefined;
+  if (unchecked !== undefined) {
+    ledger.checkIn = { from: dollarsSpent(ledger, context) };
+    texts.push(checkInNote(unchecked, context));
+  }
+  return texts.map((text) => ({ kind: "tell-user", text }));
 }

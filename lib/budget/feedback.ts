@@ -1,21 +1,21 @@
-import { formatCount } from "../quantity.ts";
+import { formatAmount, type Unit } from "./amount.ts";
 
-/** What decides whether a finishing worker is asked to repeat its report. */
+/** What decides whether a finishing subagent is asked to repeat its report. */
 export interface FeedbackQuestion {
   /** The user opted in. */
   enabled: boolean;
-  /** The host can continue a finishing worker without an error. */
+  /** The host can continue a finishing subagent without an error. */
   supported: boolean;
   state: "ok" | "wind-down" | "exhausted";
-  /** This worker has been asked already, or is answering another hook. */
+  /** This subagent has been asked already, or is answering another hook. */
   asked: boolean;
-  /** Tokens left after every reserve, and the expected cost of the extra request. */
+  /** What is left after every reserve, and the expected cost of the extra request. */
   room: number;
   cost: number;
 }
 
 /**
- * Tells whether to ask a finishing worker to repeat its report with the wind-down line added.
+ * Tells whether to ask a finishing subagent to repeat its report with the wind-down line added.
  *
  * @example
  * ```ts
@@ -33,7 +33,7 @@ export function decideSubagentFeedback(question: FeedbackQuestion): boolean {
 }
 
 /**
- * Words that request. The worker's answer replaces its report, so it must repeat the report whole.
+ * Words that request. The subagent's answer replaces its report, so it must repeat the report whole.
  *
  * @example
  * ```ts
@@ -43,8 +43,10 @@ export function decideSubagentFeedback(question: FeedbackQuestion): boolean {
  * assertStringIncludes(renderSubagentFeedback({ spent: 910, ceiling: 1000 }), "910 of 1,000");
  * ```
  */
-export function renderSubagentFeedback(budget: { spent: number; ceiling: number }): string {
+export function renderSubagentFeedback(
+  { spent, ceiling, unit = "tokens" }: { spent: number; ceiling: number; unit?: Unit },
+): string {
   return "[hookkit] Call no tools. Repeat your report in full, unchanged, and add this last line:\n" +
-    `Token budget: ${formatCount(budget.spent)} of ${formatCount(budget.ceiling)} used; ` +
-    "start no more subagents.";
+    `${unit === "tokens" ? "Token budget" : "The budget"}: ${formatAmount(unit, spent)} of ` +
+    `${formatAmount(unit, ceiling)} used; start no more subagents.`;
 }

@@ -1,51 +1,160 @@
-import { MAIN } from "../event.ts";
-import { awaitedWorkers, isActive, isLagging, runningWorkers } from "./activity.ts";
-import { type Agent, agentOf, type Ledger, newAgent } from "./ledger.ts";
+// What the agents will still spend, from the sizes that have been seen.
 
-/** How many of the latest workers stand for one that has not shown its size yet. */
-const RECENT_WORKERS = 16;
-/** Until an agent's growth is known, a request is taken to add half its size, up to this. */
-const MAX_UNKNOWN_GROWTH = 4000;
+import { MAIN } from "../core/event.ts";
+import { contextOf, type Counts, NO_USAGE } from "../spend/usage.ts";
+import { activeSubagents, hasEnded, isActive, LOST_AFTER_MS } from "./agents.ts";
+import type { Agent, Ledger } from "./ledger.ts";
 
-function growthOf({ requests, first, last }: Agent): number | undefined {
-  return requests < 2 ? undefined : Math.max(0, (last - first) / (requests - 1));
+/** Growth that no result explains is expected again, up to this many tokens. More is a jump. */
+export const MAX_DRIFT = 5000;
+/** Until a subagent has reported, a report is a quarter of its context, up to this. */
+const UNKNOWN_REPORT = 2000;
+/** Our note, and the results of the step before a report: cut to fit, or as a host caps them. */
+const NEXT_RESULTS = { cut: 300, uncut: 6000 };
+/** A transcript catches up within this time. */
+const MAX_LAG_MS = 30_000;
+
+/** Before any has finished, a task is taken to cost this many first requests. */
+const FIRST_REQUESTS_A_TASK = 8;
+/** Tasks differ widely: so many standard deviations of their sum are kept as a margin. */
+const MARGIN = 1.5;
+
+/** What a request counts for against one budget. */
+export type Price = (usage: Counts, model: string | undefined, long?: boolean) => number;
+
+/** What a run still needs under one budget. */
+export interface Needs {
+  /** The requests under way, a report from each subagent, and the main agent's wrap-up. */
+  reserve: number;
+  /** What the subagents need beyond that to finish their tasks, and not only to report. */
+  toFinish: number;
 }
 
-/** Makes a function that gives the expected cost of an agent's next `count` requests. */
-export function forecaster(ledger: Ledger): (agent: Agent, count: number) => number {
-  const recent = ledger.agents.filter((agent) => agent.id !== MAIN && agent.requests > 0)
-    .slice(-RECENT_WORKERS);
-  const largest = (sizes: number[]): number | undefined =>
-    sizes.length > 0 ? Math.max(...sizes) : undefined;
-  // A new worker starts from an empty context, as the lead once did.
-  const opening = largest(recent.map((agent) => agent.first)) ?? agentOf(ledger, MAIN).first;
-  const workerGrowth = largest(recent.flatMap((agent) => growthOf(agent) ?? []));
-
-  return (agent, count) => {
-    const size = agent.requests > 0 ? agent.last : opening;
-    const growth = growthOf(agent) ?? (agent.id === MAIN ? undefined : workerGrowth) ??
-      Math.min(size / 2, MAX_UNKNOWN_GROWTH);
-    const next = agent.requests > 0 ? size + growth : size;
-    return count * next + growth * count * (count - 1) / 2;
-  };
+/** What the subagents so far have shown, for those that have shown nothing yet. */
+interface Usual {
+  opening?: Agent;
+  drift?: number;
+  report?: number;
 }
 
-/** The cost of the requests under way, a final report from each worker and the lead's wrap-up. */
-export function reserveOf(ledger: Ledger, now: number): number {
-  const forecast = forecaster(ledger);
-  const workers = runningWorkers(ledger, now);
-  const awaited = awaitedWorkers(ledger, now).length;
-  const lead = agentOf(ledger, MAIN);
-  const isWorking = isActive(lead, now);
-  if (workers.length + awaited === 0 && !isWorking) return 0;
-
-  // A lead that is running tools will send their results before anything can wake it.
-  const stillToSend = (isWorking && !lead.inFlight ? 1 : 0) + ledger.wakeUps;
-  let reserve = forecast(lead, (lead.inFlight ?? 0) + Math.max(1, stillToSend));
-  for (const worker of workers) {
-    reserve += forecast(worker, (worker.inFlight ?? 0) + (worker.told ? 0 : 1));
+function usualOf({ agents }: Ledger): Usual {
+  const usual: Usual = {};
+  for (const agent of agents) {
+    if (agent.id === MAIN || agent.last === undefined) continue;
+    const opening = contextOf(usual.opening?.first ?? NO_USAGE);
+    if (agent.first && contextOf(agent.first) > opening) usual.opening = agent;
+    if (agent.drift !== undefined) usual.drift = Math.max(usual.drift ?? 0, agent.drift);
+    if (agent.status === "finished" || agent.status === "cut-short") {
+      usual.report = Math.max(usual.report ?? 0, agent.last.output);
+    }
   }
-  const lagging = ledger.agents.filter((agent) => isLagging(agent, now));
-  for (const worker of lagging) reserve += forecast(worker, worker.inFlight!);
-  return reserve + awaited * forecast(newAgent(""), 2);
+  // A new subagent starts from an empty context, as the main agent once did.
+  usual.opening ??= agents.find((agent) => agent.id === MAIN && agent.first);
+  return usual;
+}
+
+/** The request that follows `last`. What was sent before is cached, if the provider caches. */
+export function requestAfter(last: Counts, added: number, output: number): Counts {
+  const usage: Counts = { ...NO_USAGE, output };
+  usage[last.cacheRead + last.cacheWrite > 0 ? "cacheRead" : "input"] += contextOf(last);
+  usage[last.cacheWrite > 0 ? "cacheWrite" : "input"] += last.output + added;
+  if (last.cacheWrite1h) usage.cacheWrite1h = usage.cacheWrite;
+  return usage;
+}
+
+function uncached(usage: Counts): Counts {
+  const cacheWrite = usage.cacheWrite + usage.cacheRead;
+  return { ...usage, cacheRead: 0, cacheWrite, cacheWrite1h: usage.cacheWrite1h && cacheWrite };
+}
+
+function reportOf(usual: Usual, last: Counts): number {
+  return usual.report ?? Math.min(UNKNOWN_REPORT, contextOf(last) / 4);
+}
+
+/** An agent's next requests, each of which adds so many tokens. */
+function requestsOf(agent: Agent, additions: number[], usual: Usual): Counts[] {
+  let { last } = agent;
+  const opening = usual.opening?.first;
+  const drift = agent.drift ?? (agent.id === MAIN ? undefined : usual.drift) ??
+    Math.min(contextOf(last ?? opening ?? NO_USAGE) / 2, MAX_DRIFT);
+  return additions.map((added, index) => {
+    if (last === undefined) return last = uncached(opening ?? NO_USAGE);
+    const isReport = index === additions.length - 1 && agent.id !== MAIN;
+    const output = Math.max(agent.last?.output ?? 0, isReport ? reportOf(usual, last) : 0);
+    return last = requestAfter(last, added + drift, output);
+  });
+}
+
+function subagentRequests(agent: Agent, usual: Usual, canCut: boolean): Counts[] {
+  const additions = agent.status === "starting" ? [0] : [...agent.inFlight];
+  const isReporting = agent.told && additions.length > 0;
+  const size = contextOf(agent.last ?? usual.opening?.first ?? NO_USAGE);
+  const unseen = canCut || additions.length === 0
+    ? NEXT_RESULTS.cut
+    : Math.min(NEXT_RESULTS.uncut, size / 2);
+  if (!isReporting) additions.push(agent.unsent + unseen);
+  return requestsOf(agent, additions, usual);
+}
+
+function mainRequests(main: Agent, subagents: Agent[], usual: Usual, now: number): Counts[] {
+  const children = subagents.filter((one) => one.client === main.client);
+  const report = reportOf(usual, usual.opening?.first ?? NO_USAGE);
+  const waking =
+    children.filter((one) => one.reportsBy === "wake-up" && one.parent === MAIN).length;
+  const isWorking = isActive(main, now);
+  const isInTools = isWorking && main.inFlight.length === 0;
+  const isAwaited = children.length > 0 || now - main.activeAt < LOST_AFTER_MS;
+  const wakeUps = waking +
+    (isAwaited ? (main.workflows ?? 0) + (isInTools ? 0 : main.wakeUps ?? 0) : 0);
+
+  // While it works, it needs one more request to wrap up, unless that is the one under way.
+  const owesReply = isInTools || (isWorking && main.told !== "last") || children.length > 0;
+  const further = Array<number>(Math.max(wakeUps + (isInTools ? 1 : 0), owesReply ? 1 : 0)).fill(0);
+  if (further.length > 0) {
+    further.fill(report, further.length - waking);
+    further[0] += main.unsent + NEXT_RESULTS.cut + report * (children.length - waking);
+  }
+  const underWay = isWorking ? main.inFlight : [];
+  const requests = requestsOf(main, [...underWay, ...further], usual);
+  // Its cache may expire while it waits for its subagents.
+  if (children.length > 0) requests[underWay.length] = uncached(requests[underWay.length]);
+  return requests;
+}
+
+/** The mean cost of a task. Those still running count too, or the first and smallest would decide. */
+function taskCost({ agents }: Ledger, usual: Usual, price: Price): number {
+  const { first = NO_USAGE, model } = usual.opening ?? {};
+  const later = price(requestAfter(first, contextOf(first) / 10, first.output), model);
+  let [spent, finished] = [price(first, model) + (FIRST_REQUESTS_A_TASK - 1) * later, 1];
+  for (const agent of agents) {
+    if (agent.id === MAIN) continue;
+    spent += price(agent.spent, agent.model, false);
+    if (agent.status === "finished" && agent.requests > 0) finished++;
+  }
+  return spent / finished;
+}
+
+/** `canCut`: a result that would make a report unaffordable can be shortened. */
+export function needsOf(ledger: Ledger, now: number, price: Price, canCut: boolean): Needs {
+  const usual = usualOf(ledger);
+  const cost = (agent: Agent, requests: Counts[]): number =>
+    requests.reduce((sum, usage) => sum + price(usage, agent.model ?? usual.opening?.model), 0);
+  const subagents = activeSubagents(ledger, now);
+  let [reports, others] = [0, 0];
+  for (const agent of subagents) reports += cost(agent, subagentRequests(agent, usual, canCut));
+  for (const agent of ledger.agents) {
+    if (agent.id === MAIN) others += cost(agent, mainRequests(agent, subagents, usual, now));
+    else if (agent.inFlight.length > 0 && hasEnded(agent) && now - agent.activeAt < MAX_LAG_MS) {
+      others += cost(agent, requestsOf(agent, agent.inFlight, usual));
+    }
+  }
+  const working = subagents.filter(({ told }) => !told).length;
+  const tasks = working && taskCost(ledger, usual, price) * (working + MARGIN * Math.sqrt(working));
+  return { reserve: reports + others, toFinish: Math.max(0, tasks - reports) };
+}
+
+/** What one agent's requests that are under way will cost. */
+export function inFlightCost(ledger: Ledger, agent: Agent, price: Price): number {
+  return requestsOf(agent, agent.inFlight, usualOf(ledger))
+    .reduce((sum, usage) => sum + price(usage, agent.model), 0);
 }

@@ -1,81 +1,105 @@
-import { MAIN } from "../event.ts";
+import { MAIN } from "../core/event.ts";
+import type { PlanSpan } from "../spend/plan.ts";
+import type { Total } from "../spend/totals.ts";
+import { type Counts, NO_USAGE } from "../spend/usage.ts";
 import type { Budget } from "./budget.ts";
-import { addUsage, costOf, NO_USAGE, type Usage } from "./usage.ts";
-
-/** A host records a compaction only after its request has been metered. */
-const COMPACTION_STAMPED_WITHIN_MS = 10_000;
-
-/** What is known of the lead or of one worker. */
-export interface Agent {
-  id: string;
-  type?: string;
-  model?: string;
-  /** A few words on what it was asked to do, kept if that was not done. */
-  task?: string;
-  /** Its tokens under each budget, by the budget's id. */
-  spent: Record<string, Usage>;
-  /** How many requests it has made, and the costs of the first and of the last. */
-  requests: number;
-  first: number;
-  last: number;
-  /** When it last showed life; unset once it has stopped. */
-  activeAt?: number;
-  endedAt?: number;
-  /** Requests that it was allowed to send and that are not counted yet. */
-  inFlight?: number;
-  /** The response whose tools its latest step followed, if the host names it. */
-  response?: string;
-  /** The note it has read: to wind down, or that its next request is its last. */
-  told?: "wind-down" | "last";
-  /** Why it may send no more requests. */
-  stopped?: string;
-  /** Whether it was asked to repeat its report with the wind-down line. */
-  fedBack?: boolean;
-  /** Up to this time its requests were metered in process, so a transcript only repeats them. */
-  meteredUntil?: number;
-}
-
-/** A session's record under one budget. */
-export interface Tally {
-  /** Workers admitted. */
-  started: number;
-  /** The part of the spend that no host reported, in unweighted tokens. */
-  estimated: number;
-  /** The ceiling at which wind-down began. It does not lapse while the work goes on. */
-  woundDownAt?: number;
-}
-
-/** Everything a budget remembers about one session. Plain JSON. */
-export interface Ledger {
-  agents: Agent[];
-  tallies: Record<string, Tally>;
-  /** When each worker that was admitted and has yet to start was dispatched. */
-  dispatched: number[];
-  /** Background tasks that will each wake the lead for a request. */
-  wakeUps: number;
-  /** Workers stopped or turned away that the lead has not heard of. */
-  undone: string[];
-  userTold?: boolean;
-}
-
-/** Tokens that one model request used. */
-export interface Spend {
-  agent: string;
-  /** Epoch milliseconds. */
-  at: number;
-  usage: Usage;
-  model?: string;
-  /**
-   * `turn`: a request of the agent's own loop, the default. `more`: further tokens of its last one.
-   * `side`: a request beside the loop, such as compaction. `estimate`: a guess at one of those.
-   */
-  kind?: "turn" | "more" | "side" | "estimate";
-  /** Seen in process, and not read from a transcript. */
-  metered?: boolean;
-}
 
 /**
- * Makes the ledger of a session that has spent nothing.
+ * `waiting`: its spawn is held. `starting`: admitted, and not yet heard from. `idle`: a main agent
+ * between turns. `cut-short`: it reported when told to. `stopped`: it ended without a report.
+ */
+export type AgentStatus =
+  | "waiting"
+  | "starting"
+  | "running"
+  | "idle"
+  | "finished"
+  | "cut-short"
+  | "stopped"
+  | "not-started";
+
+/** What is known of a main agent or of one subagent. */
+export interface Agent {
+  /** Until a subagent has started, the id of its spawn. */
+  id: string;
+  status: AgentStatus;
+  /** When it last showed life, or ended. */
+  activeAt: number;
+  /** The host process that runs it. A session that is open twice has two main agents. */
+  client?: string;
+  type?: string;
+  model?: string;
+  task?: string;
+  parent?: string;
+  /** Its report wakes its parent, or goes to a workflow. Left out, its parent waits for it. */
+  reportsBy?: "wake-up" | "workflow";
+  /** Set while its spawn may still fail: whether it was counted against `maxAgents`. */
+  unconfirmed?: { counted: boolean };
+
+  requests: number;
+  first?: Counts;
+  last?: Counts;
+  spent: Counts;
+  /** How many tokens a request has lately added beyond the results that we saw. */
+  drift?: number;
+  /** The tokens of results that it has yet to send. */
+  unsent: number;
+  /** For each request that it may have sent and that is not counted yet, its new tokens. */
+  inFlight: number[];
+  /** It has had a step since its last counted request. */
+  stepped?: boolean;
+
+  /** The note it has read: to start nothing more, or that its next request is its last. */
+  told?: "wind-down" | "last";
+  /** How many requests it had made by then. */
+  toldAfter?: number;
+  /** Why it may send no more requests. */
+  stopReason?: string;
+  /** It was asked to repeat its report with the wind-down line. */
+  fedBack?: boolean;
+
+  /** For a main agent: the reports that are on their way to wake it, and its running workflows. */
+  wakeUps?: number;
+  workflows?: number;
+  /** A workflow's subagent has ended since the main agent's last request. */
+  hasWorkflowNews?: boolean;
+}
+
+/** What has been counted under one budget. */
+export interface Counters {
+  totals: Total[];
+  /** Subagents admitted. */
+  started: number;
+  plan?: PlanSpan[];
+  /** The budget as it was when wind-down began. That does not lapse while the work goes on. */
+  woundDown?: Pick<Budget, "ceiling" | "startedAt">;
+}
+
+/** Everything that the budgets remember about one run. Plain JSON. */
+export interface Ledger {
+  agents: Agent[];
+  /** By the budget's id. */
+  counters: Record<string, Counters>;
+  /** For each budget at its ceiling, the user knows it is: 1 running out, 2 spent, 3 stopping all. */
+  userTold: Record<string, { key: string; level: number }>;
+  /** Tasks that the budget kept from finishing, and that the main agent has not heard of. */
+  undone: { task: string; status: AgentStatus }[];
+  /** How many subagents have reported since the person last typed. */
+  done?: number;
+  /** The tool call that runs the tasks of a workflow that never started. */
+  resume?: string;
+  /** The open question: about this budget at this ceiling. */
+  asking?: { budget: string; ceiling: number };
+  /** A budget as the person's answer has raised it, for the caller to store and then take out. */
+  raised?: Budget;
+  /** The dollars spent when the person last typed or answered, and what they chose. */
+  checkIn: { from: number; answer?: "wrap-up" | "never" };
+}
+
+export const NO_COUNTERS: Counters = { totals: [], started: 0 };
+
+/**
+ * Makes the ledger of a run that has spent nothing.
  *
  * @example
  * ```ts
@@ -86,86 +110,55 @@ export interface Spend {
  * ```
  */
 export function emptyLedger(): Ledger {
-  return { agents: [newAgent(MAIN)], tallies: {}, dispatched: [], wakeUps: 0, undone: [] };
+  const agents = [newAgent(MAIN, "idle", 0)];
+  return { agents, counters: {}, userTold: {}, undone: [], checkIn: { from: 0 } };
 }
 
-export function newAgent(id: string): Agent {
-  return { id, spent: {}, requests: 0, first: 0, last: 0 };
+export function newAgent(id: string, status: AgentStatus, now: number, client?: string): Agent {
+  const counts = { requests: 0, spent: NO_USAGE, unsent: 0, inFlight: [] };
+  return { id, status, activeAt: now, client, ...counts };
 }
 
-export function agentOf(ledger: Ledger, id: string): Agent {
-  return ledger.agents.findLast((agent) => agent.id === id) ?? newAgent(id);
+/** A copy that may be changed: itself, its agents and its tables, but nothing inside of those. */
+export function draftOf(ledger: Ledger): Ledger {
+  return {
+    ...ledger,
+    agents: ledger.agents.map((agent) => ({ ...agent })),
+    counters: { ...ledger.counters },
+    userTold: { ...ledger.userTold },
+  };
 }
 
-export function agentsById({ agents }: Ledger): Map<string, Agent> {
-  const byId = new Map<string, Agent>();
-  agents.forEach((agent) => byId.set(agent.id, agent));
-  return byId;
+/** A client's main agent in a draft. A new client goes on from what is known of an earlier one. */
+export function mainOf(draft: Ledger, client: string | undefined): Agent {
+  const mains = draft.agents.filter(({ id }) => id === MAIN);
+  const own = mains.find((main) => main.client === client) ??
+    mains.find((main) => main.client === undefined);
+  if (own) return Object.assign(own, { client });
+  const { requests = 0, first, last, model } = mains[0] ?? {};
+  const main = { ...newAgent(MAIN, "idle", 0, client), requests, first, last, model };
+  draft.agents.push(main);
+  return main;
 }
 
-export function withAgent(ledger: Ledger, id: string, change: Partial<Agent>): Ledger {
-  const index = ledger.agents.findLastIndex((agent) => agent.id === id);
-  const agents = [...ledger.agents];
-  agents[index < 0 ? agents.length : index] = { ...(agents[index] ?? newAgent(id)), ...change };
-  return { ...ledger, agents };
+export function findAgent(draft: Ledger, id: string, client?: string): Agent | undefined {
+  return id === MAIN ? mainOf(draft, client) : draft.agents.find((agent) => agent.id === id);
 }
 
-export function tallyOf(ledger: Ledger, budgetId: string): Tally {
-  return ledger.tallies[budgetId] ?? { started: 0, estimated: 0 };
+export function countersOf({ counters }: Ledger, key: string): Counters {
+  return counters[key] ?? NO_COUNTERS;
 }
 
-export function withTallies(
-  ledger: Ledger,
-  budgets: Budget[],
-  change: (tally: Tally, budget: Budget) => Partial<Tally>,
-): Ledger {
-  const tallies = { ...ledger.tallies };
-  for (const budget of budgets) {
-    const tally = tallyOf(ledger, budget.id);
-    tallies[budget.id] = { ...tally, ...change(tally, budget) };
-  }
-  return { ...ledger, tallies };
+export function changeCounters(draft: Ledger, key: string, change: Partial<Counters>): void {
+  draft.counters[key] = { ...countersOf(draft, key), ...change };
 }
 
-/**
- * Counts requests against every budget that had begun when they were made.
- *
- * @example
- * ```ts
- * import { emptyLedger, recordSpend } from "@hookkit/core";
- * import { assertEquals } from "@std/assert";
- *
- * const budget = { id: "nightly", scope: { ledger: "s1" }, ceiling: 1000, startedAt: 0 };
- * const usage = { input: 90, output: 10, cacheRead: 0, cacheWrite: 0 };
- * const ledger = recordSpend(emptyLedger(), [{ agent: "lead", at: 1, usage }], [budget]);
- * assertEquals(ledger.agents[0].spent.nightly, usage);
- * ```
- */
-export function recordSpend(
-  ledger: Ledger,
-  spends: Iterable<Spend>,
-  budgets: Budget[],
-  weights?: Usage,
-): Ledger {
-  const agents = agentsById(ledger);
-  for (const { agent: id, at, usage, model, kind = "turn", metered } of spends) {
-    const before = agents.get(id) ?? newAgent(id);
-    const stampedLate = kind === "estimate" ? COMPACTION_STAMPED_WITHIN_MS : 0;
-    if (!metered && at - stampedLate <= (before.meteredUntil ?? -Infinity)) continue;
-    const agent = { ...before, spent: { ...before.spent }, ...metered && { meteredUntil: at } };
-    const begun = budgets.filter((budget) => budget.startedAt <= at);
-    for (const { id } of begun) agent.spent[id] = addUsage(agent.spent[id] ?? NO_USAGE, usage);
-    if (kind === "turn") {
-      agent.last = costOf(usage, weights);
-      if (agent.requests++ === 0) agent.first = agent.last;
-      agent.inFlight &&= agent.inFlight - 1;
-      agent.model = model ?? agent.model;
-    } else if (kind === "more") {
-      agent.last += costOf(usage, weights);
-    } else if (kind === "estimate") {
-      ledger = withTallies(ledger, begun, (had) => ({ estimated: had.estimated + costOf(usage) }));
-    }
-    agents.set(id, agent);
-  }
-  return { ...ledger, agents: [...agents.values()] };
+export function windDown(draft: Ledger, { id, ceiling, startedAt }: Budget): void {
+  changeCounters(draft, id, { woundDown: { ceiling, startedAt } });
+}
+
+/** A raise ends a wind-down, and so does a new day or week. */
+export function hasWoundDown(ledger: Ledger, { id, ceiling, startedAt }: Budget): boolean {
+  const { woundDown } = countersOf(ledger, id);
+  return woundDown?.startedAt === startedAt && woundDown.ceiling >= ceiling;
 }

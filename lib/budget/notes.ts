@@ -1,49 +1,53 @@
-// Text for a model never says how to lift a budget. Text for the user does.
+// What a model reads. It never says how to lift a budget.
 
 import { printable } from "../printable.ts";
-import { formatCount, formatTime } from "../quantity.ts";
-import { type Budget, NO_CEILING } from "./budget.ts";
-import type { Standing } from "./standing.ts";
+import { formatAmount } from "./amount.ts";
+import type { Budget } from "./budget.ts";
+import type { AgentStatus, Ledger } from "./ledger.ts";
+import type { BudgetStatus } from "./status.ts";
 
 const MAX_TASKS_NAMED = 50;
 
-/** Names a budget by its scope and start. */
-export function describeBudget({ name, scope, startedAt }: Budget): string {
-  const label = name === undefined ? "" : ` "${name}"`;
-  const covered = "folder" in scope ? scope.folder : "this session";
-  const start = startedAt === 0 ? "its start" : formatTime(startedAt);
-  return printable(`token budget${label} for ${covered} (since ${start})`);
+/** Names a budget by what it covers. */
+export function describeBudget({ id, name, scope, every }: Budget): string {
+  if ("all" in scope || id === "check-in") return `${id} budget`;
+  const label = name === undefined || id.startsWith(name) ? "" : ` "${name}"`;
+  const covered = "folder" in scope
+    ? scope.folder
+    : "command" in scope
+    ? "this run"
+    : "this session";
+  const period = every === undefined ? "" : every === "day" ? "daily " : "weekly ";
+  return printable(`${period}budget${label} for ${covered}`);
 }
 
-function figures({ budget, spent, state }: Standing): string {
-  const verdict = state === "exhausted" ? "is spent" : "is running out";
-  return `The ${describeBudget(budget)} ${verdict}: ` +
-    `${formatCount(spent)} of ${formatCount(budget.ceiling)} used.`;
+/** Such as `$11.00 of $20.00`, or `950 of 1,000 tokens`. */
+export function spentOfCeiling({ budget, unit, spent }: BudgetStatus): string {
+  const name = { tokens: " tokens", usd: "", plan: " of the plan" }[unit];
+  return `${formatAmount(unit, spent)} of ${formatAmount(unit, budget.ceiling)}${name}`;
 }
 
-function note(instruction: string): (standing: Standing) => string {
-  return (standing) => `[hookkit] ${figures(standing)} ${instruction}`;
+export function figures(status: BudgetStatus): string {
+  const verdict = status.state === "exhausted" ? "is spent" : "is running out";
+  return `The ${describeBudget(status.budget)} ${verdict}: ${spentOfCeiling(status)} used.`;
 }
 
-type Situation =
-  | "leadWindDown"
-  | "leadLastRequest"
-  | "leadStopped"
-  | "workerWindDown"
-  | "workerTooLate"
-  | "workerStopped"
-  | "dispatchRefused";
+function note(instruction: string): (status: BudgetStatus) => string {
+  return (status) => `[hookkit] ${figures(status)} ${instruction}`;
+}
 
-export const NOTES: Record<Situation, (standing: Standing) => string> = {
-  leadWindDown: note(
+export const NOTES = {
+  windDown: note(
     "Wind down: start no more subagents or workflows, collect what is running, and finish.",
   ),
-  leadLastRequest: note("This is your last reply: call no tools, and sum up what is done and not."),
-  leadStopped: note("The run was stopped."),
-  workerWindDown: note("Hand in now: do no more work, and report what you have and what is left."),
-  workerTooLate: note("This task was not done: its worker was turned away."),
-  workerStopped: note("This task was not finished: its worker was stopped."),
-  dispatchRefused: note("Nothing was started. Finish with what you have."),
+  lastReply: note("This is your last reply: call no tools, and sum up what is done and not."),
+  mainStopped: note("The run was stopped."),
+  reportNow: note(
+    'Report now and do no more work. Begin with "Cut short", then say what you have and what is left.',
+  ),
+  turnedAway: note("This task was not done: its subagent was turned away."),
+  subagentStopped: note("This task was not finished: its subagent was stopped."),
+  spawnRefused: note("Nothing was started. Finish with what you have."),
 };
 
 export function limitNote(budget: Budget, limit: "maxAgents" | "maxParallel"): string {
@@ -53,29 +57,36 @@ export function limitNote(budget: Budget, limit: "maxAgents" | "maxParallel"): s
   return `[hookkit] The ${describeBudget(budget)} allows ${budget[limit]} subagents ${advice}`;
 }
 
-/** For a worker that cannot be kept from its first request. */
+/** For a subagent that cannot be kept from its first request. */
 export function giveUpNote(reason: string): string {
   return `${reason} Call no tools, and reply only that this task was not done.`;
 }
 
-export function reopenedNote({ budget }: Standing): string {
-  return `[hookkit] The ${describeBudget(budget)} has room again. You may start subagents.`;
+export function reopenedNote(resume: string | undefined): string {
+  return "[hookkit] The budget has room again. You may start subagents." +
+    (resume ? ` To run the workflow's tasks that never started, call ${resume}.` : "");
 }
 
-export function undoneNote(tasks: string[]): string {
-  const more = tasks.length - MAX_TASKS_NAMED;
-  const named = tasks.slice(0, MAX_TASKS_NAMED).join("; ");
-  return `[hookkit] Tasks not done, for lack of budget (${tasks.length}): ` +
-    `${named}${more > 0 ? `; and ${more} more` : ""}. ` +
-    "If a workflow failed over this, its finished workers' results are in its journal.";
+const UNDONE: [AgentStatus, string][] = [
+  ["not-started", "Tasks that never started"],
+  ["stopped", "Tasks that were stopped with no report"],
+  [
+    "cut-short",
+    "Tasks that were cut short, though they look done and a resume will not rerun them",
+  ],
+];
+
+export function undoneNote(undone: Ledger["undone"]): string {
+  const lists = UNDONE.flatMap(([status, title]) => {
+    const tasks = undone.filter((one) => one.status === status).map(({ task }) => task);
+    const more = tasks.length - MAX_TASKS_NAMED;
+    const named = [...tasks.slice(0, MAX_TASKS_NAMED), ...more > 0 ? [`and ${more} more`] : []];
+    return tasks.length > 0 ? `${title} (${tasks.length}): ${named.join("; ")}.` : [];
+  });
+  return ["[hookkit] The budget kept some work from finishing.", ...lists].join("\n");
 }
 
-export function userNote(standing: Standing): string {
-  return `hookkit: ${figures(standing)} To go on: hookkit budget set +TOKENS, or budget end.`;
-}
-
-export function statusLine({ budget: { ceiling }, spent, state }: Standing): string {
-  if (ceiling === NO_CEILING) return `${formatCount(spent)} tokens, no ceiling`;
-  const percent = Math.floor(100 * spent / ceiling);
-  return `${formatCount(spent)} of ${formatCount(ceiling)} tokens (${percent}%), ${state}`;
+export function resultsNote(results: string): string {
+  return `[hookkit] The budget cut the workflow short. These results of its subagents were not passed on:` +
+    `\n${results}`.replaceAll("\n", "\n  ");
 }

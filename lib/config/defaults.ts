@@ -1,11 +1,33 @@
 // Apart from the schema, since the library's types must not depend on valibot.
 import type { BudgetSettings } from "../budget/budget.ts";
-import { UNWEIGHTED } from "../budget/usage.ts";
+import type { Amount } from "../budget/amount.ts";
+import type { OwnPrices } from "../prices/price.ts";
+import { UNWEIGHTED } from "../spend/usage.ts";
 import type { Rule } from "../sentinels/rules.ts";
+
+/** The `budget` section. Each ceiling that is set is a budget of its own. */
+export interface BudgetConfig extends BudgetSettings {
+  /** Ceilings for each session: tokens, dollars, and points of the plan's five-hour window. */
+  tokens?: number;
+  usd?: number;
+  points?: number;
+  /** Ceilings for all sessions together. */
+  daily?: Amount;
+  weekly?: Amount;
+  /** The percent that neither window of the plan may reach. */
+  plan?: number;
+  /** Dollars after which a run with no budget of the user's pauses and asks. */
+  checkIn?: number | false;
+  maxAgents?: number;
+  maxParallel?: number;
+  prices?: OwnPrices;
+  /** The settings for the budgets that the user set, which a project can only tighten. */
+  own?: BudgetSettings;
+}
 
 /** The settings in force for a project. */
 export interface Config {
-  budget: BudgetSettings;
+  budget: BudgetConfig;
   truncate: { maxChars: number; contextShare: number };
   sentinels: Rule[];
 }
@@ -22,7 +44,7 @@ export interface Config {
  * ```
  */
 export const DEFAULT_CONFIG: Config = {
-  budget: { windDownAt: 0.9, weights: UNWEIGHTED },
+  budget: { windDownAt: 0.9, weights: UNWEIGHTED, checkIn: 25 },
   truncate: { maxChars: 400_000, contextShare: 0.3 },
   sentinels: [],
 };

@@ -1,5 +1,6 @@
 // The one description of a configuration file. After a change, run `deno task schema`.
 import * as v from "valibot";
+import { parseAmount } from "../budget/amount.ts";
 import { expandBraces } from "../glob.ts";
 import { messageOf } from "../json.ts";
 import { parseCount, parseDuration } from "../quantity.ts";
@@ -46,6 +47,31 @@ const duration = v.pipe(v.string(expected('a time such as "15m"')), readWith(par
 const share = between(0.001, 1);
 const weight = key(between(0, 1000), "What one such token counts for. Default: 1.");
 
+const amount = v.pipe(v.string(expected('an amount such as "100usd"')), readWith(parseAmount));
+const notPercent = v.pipe(
+  amount,
+  v.check(({ unit }) => unit !== "plan", "expected dollars or tokens"),
+);
+
+/** An amount in one unit. A plain number is taken to be in it. */
+function amountIn(unit: "usd" | "plan", example: string) {
+  const message = expected(`an amount such as "${example}"`);
+  return v.pipe(
+    v.union([v.number(), v.string()], message),
+    readWith((value) =>
+      parseAmount(Number.isFinite(+value) ? value + example.replace(/^\d+/, "") : `${value}`)
+    ),
+    v.check((read) => read.unit === unit, `expected an amount such as "${example}"`),
+    v.transform(({ value }) => value),
+  );
+}
+
+const rate = v.pipe(between(0, 1e6), v.description("Dollars for a million tokens."));
+const rates = v.strictObject(
+  { input: rate, output: rate, cacheRead: rate, cacheWrite: rate },
+  "it needs input, output, cacheRead and cacheWrite",
+);
+
 const globs = v.pipe(
   v.union([text, v.array(text)], expected("a pattern or a list of them")),
   readWith((value) => {
@@ -56,11 +82,23 @@ const globs = v.pipe(
 );
 
 const budget = v.strictObject({
-  tokens: key(count(1), "A ceiling for each session."),
+  tokens: key(count(1), "A ceiling in tokens for each session."),
+  usd: key(amountIn("usd", "20usd"), "A ceiling in dollars for each session."),
+  daily: key(notPercent, "A ceiling for all sessions in a day. Only in the user's file."),
+  weekly: key(notPercent, "A ceiling for all sessions in a week. Only in the user's file."),
+  plan: key(amountIn("plan", "90%"), "Winds down before a window of the plan reaches this level."),
+  checkIn: key(
+    v.union(
+      [v.literal(false), amountIn("usd", "25usd")],
+      expected('false, or dollars such as "25usd"'),
+    ),
+    "With no budget, pauses and asks after so many dollars. Default: 25usd.",
+  ),
+  prices: key(v.record(v.string(), rates), "Prices by model. Only in the user's file."),
   windDownAt: key(share, "The share at which wind-down begins, at the latest. Default: 0.9."),
   enforce: key(
     v.picklist(["advise", "workers", "all"], expected('"advise", "workers" or "all"')),
-    "Who is stopped. Unset: subagents with a person at the keyboard, else all.",
+    "Who is stopped. Default: all.",
   ),
   maxAgents: key(count(1), "The most subagents in all."),
   maxParallel: key(count(1), "The most subagents at a time."),

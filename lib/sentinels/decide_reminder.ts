@@ -1,5 +1,6 @@
-import { type Action, type Event, MAIN } from "../event.ts";
-import type { Gate } from "../features.ts";
+import type { Action } from "../core/decision.ts";
+import { type Event, MAIN } from "../core/event.ts";
+import type { Gate } from "../core/features.ts";
 import { type Rule, triggers } from "./rules.ts";
 import {
   clearSentinel,
@@ -15,6 +16,8 @@ export interface ReminderContext {
   now: number;
   rules: Rule[];
   can: Gate;
+  /** A report is on its way to wake the main agent, so its stop is not the end. */
+  willWake?: boolean;
 }
 
 /** What to do, and the sentinels to keep for the next event. */
@@ -24,7 +27,7 @@ export interface ReminderDecision {
 }
 
 /**
- * Sets and clears sentinels by rule, and reminds a lead that stops while one is set.
+ * Sets and clears sentinels by rule, and reminds a main agent that stops while one is set.
  *
  * @example
  * ```ts
@@ -43,12 +46,14 @@ export interface ReminderDecision {
 export function decideReminder(
   event: Event,
   before: Sentinels,
-  { now, rules, can }: ReminderContext,
+  { now, rules, can, willWake }: ReminderContext,
 ): ReminderDecision {
   let sentinels = rearm({ ...before, set: liveSentinels(before, now) }, event);
   if (event.kind === "tool" || event.kind === "command") {
     for (const rule of rules) sentinels = applyRule(sentinels, rule, event, now);
-  } else if (sentinels.set.length > 0) return remindIfDue(event, sentinels, now, can);
+  } else if (sentinels.set.length > 0 && !(willWake && event.kind === "stop")) {
+    return remindIfDue(event, sentinels, now, can);
+  }
   return { actions: [], sentinels };
 }
 
@@ -95,7 +100,7 @@ function remind(
   if (stale.length === 0) return { actions: [], sentinels };
   const text = [
     ...stale.map(({ name, remind }) => `[hookkit] Reminder (${name}): ${remind}`),
-    'If it is done or does not apply, "nothing to record" is a fine answer.',
+    "If that is done or does not apply, say so and finish.",
   ].join("\n");
   const set = sentinels.set
     .map((one) => stale.includes(one) ? { ...one, due: false, reminders: one.reminders + 1 } : one)

@@ -1,4 +1,4 @@
-import type { Event, ToolCall } from "../event.ts";
+import type { Event, ToolCall } from "../core/event.ts";
 import { matchesPath, matchesText } from "../glob.ts";
 import type { Reminder } from "./sentinel.ts";
 
@@ -32,15 +32,11 @@ function subjectsOf(call: Partial<ToolCall>, kind: keyof Trigger): string[] {
 
 export function triggers(trigger: Trigger | undefined, event: Event): boolean {
   if (trigger === undefined || (event.kind !== "tool" && event.kind !== "command")) return false;
-  const call = event.kind === "tool" ? event.call : { command: event.name };
+  const call = event.kind === "tool" ? event.call ?? {} : { command: event.name };
   return TRIGGER_KINDS.some((kind) => {
     const matches = kind === "write" ? matchesPath : matchesText;
     return trigger[kind]?.some((pattern) =>
       subjectsOf(call, kind).some((subject) => matches(pattern, subject))
     );
   });
-}
-
-export function triggersAny(rules: Rule[], event: Event): boolean {
-  return rules.some((rule) => triggers(rule.setOn, event) || triggers(rule.clearOn, event));
 }

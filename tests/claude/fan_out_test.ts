@@ -28,7 +28,7 @@ async function run(
   assertEquals(outcome.hookErrors, []);
   assertRanCleanly(world, route);
   assertEquals(status.usage, model.totals());
-  const usage = await world.json(["usage", `${world.home}/.claude/projects`, "--json"]);
+  const usage = await world.tokens(`${world.home}/.claude/projects`);
   assertEquals(usage, model.totals());
   /** All that an agent had read by its last request. */
   const readBy = (agent: string) => model.turns(agent).at(-1).text;
@@ -62,7 +62,7 @@ for (const version of ["2.1.161", "2.1.163", NEWEST]) {
       assertWithin(fan.ratio, 0.65, 1.15);
       assertEquals(fan.reported(), fan.started());
       assertEquals(times(fan.readBy("lead"), "Wind down:"), 1);
-      for (const worker of fan.started()) assertEquals(times(fan.readBy(worker), "Hand in now"), 1);
+      for (const worker of fan.started()) assertEquals(times(fan.readBy(worker), "Report now"), 1);
       assertEquals(fan.outcome.systemMessages.length, 1);
       assert(!fan.readBy("lead").includes("Repeat your report"));
     });
@@ -144,7 +144,7 @@ Deno.test("usage agrees with ccusage after a fan-out and a workflow", async () =
     await runClaude(world, model, "Fan out.");
   }
   const { totals } = JSON.parse((await world.run(await ccusage())).stdout);
-  assertEquals(await world.json(["usage", `${world.home}/.claude/projects`, "--json"]), {
+  assertEquals(await world.tokens(`${world.home}/.claude/projects`), {
     total: totals.totalTokens,
     input: totals.inputTokens,
     output: totals.outputTokens,

@@ -27,8 +27,6 @@ export async function install(world: World, route: Route, version = "2.1.358") {
 export function assertRanCleanly(world: World, route: Route) {
   const files = [...Deno.readDirSync(world.state)].map(({ name }) => name);
   assertEquals(files.includes("faults.jsonl") ? world.read(`${world.state}/faults.jsonl`) : "", "");
-  const [newest] = [...Deno.readDirSync(`${world.state}/sessions`)]
-    .map(({ name }) => JSON.parse(world.read(`${world.state}/sessions/${name}`)).seen)
-    .sort((a, b) => b.at - a.at);
+  const [newest] = JSON.parse(world.read(`${world.state}/recent.json`)).recent;
   assertEquals(newest.inProcess, route === "in process");
 }

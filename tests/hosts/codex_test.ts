@@ -146,7 +146,7 @@ for (const [first, then] of [[NEWEST, NEWEST], [OLDEST, OLDEST], [OLDEST, NEWEST
     }
     assert(model.requests.some(({ kind }) => kind === "compaction"));
     assertEquals((await world.json(["budget", "status", "--json"])).usage, model.totals());
-    assertEquals(await world.json(["usage", `${world.home}/.codex`, "--json"]), model.totals());
+    assertEquals(await world.tokens(`${world.home}/.codex`), model.totals());
   });
 }
 
@@ -155,7 +155,7 @@ Deno.test("Codex 0.133.0: usage leaves out the totals that a fork copied", async
   const { world, model } = play;
   await runCodex(world, model, "Go.", { config: COMPACTING, version: "0.133.0" });
   assert(model.requests.some(({ news }) => news.endsWith("Forked.")));
-  assertEquals(await world.json(["usage", `${world.home}/.codex`, "--json"]), model.totals());
+  assertEquals(await world.tokens(`${world.home}/.codex`), model.totals());
 });
 
 Deno.test("Codex on a terminal: the user is told, and the lead goes on past the ceiling", async () => {

@@ -156,7 +156,7 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     await until(() => gateway.output().includes("its worker was stopped"), gateway.output);
     const [informed] = await during(() => openclaw.remote("s1", "And?"));
     assertStringIncludes(informed.news, "Tasks not done, for lack of budget (1)");
-    assertStringIncludes(model.turns("two")[1].news, "Hand in now");
+    assertStringIncludes(model.turns("two")[1].news, "Report now");
     assertEquals(model.turns("two").length, 2);
     await until(isIdle);
     assertEquals((await status(...s1)).usage, model.totals());

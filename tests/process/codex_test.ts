@@ -54,7 +54,7 @@ for (const [name, [total, ...rows]] of Object.entries(FILES)) {
       assertEquals(await hook(world, "PostToolUse"), {});
     }
     assertEquals(await spent(world), total);
-    assertEquals((await world.json(["usage", LEAD_FILE, "--json"])).total, total);
+    assertEquals((await world.tokens(LEAD_FILE)).total, total);
   });
 }
 
@@ -75,7 +75,7 @@ Deno.test("usage tells each file's host, and splits the kinds of token", async (
     lines({ type: "assistant", message: { usage: { input_tokens: 3 } } }),
   );
   const totals = { total: 115, input: 20, output: 5, cacheRead: 60, cacheWrite: 30 };
-  assertEquals(await world.json(["usage", "a", "--json"]), totals);
+  assertEquals(await world.tokens("a"), totals);
 });
 
 Deno.test("Codex: a worker in a later day's folder counts, also in a rebuilt ledger", async () => {
@@ -90,7 +90,7 @@ Deno.test("Codex: a worker in a later day's folder counts, also in a rebuilt led
     transcript_path: world.write(WORKER_FILE, rows),
   });
   assertEquals(await spent(world), 120);
-  assertEquals((await world.json(["usage", LEAD_FILE, "--json"])).total, 120);
+  assertEquals((await world.tokens(LEAD_FILE)).total, 120);
   world.write(`${world.state}/accounts/${SESSION}.json`, "damaged");
   assertEquals(await spent(world), 120);
 });

@@ -55,7 +55,7 @@ for (const runtime of RUNTIMES) {
         session.append(...[part].flat());
         await session.step();
       }
-      assertEquals((await world.json(["usage", session.transcript, "--json"])).total, total);
+      assertEquals((await world.tokens(session.transcript)).total, total);
       // With the files gone, the status can only show what the hooks counted.
       Deno.removeSync(`${world.home}/.claude`, { recursive: true });
       assertEquals((await session.status()).spent, total);
@@ -150,7 +150,7 @@ Deno.test("compaction is estimated, and shown as such", async () => {
   await session.step();
   assertStringIncludes(await world.ok(["budget", "status"]), "90 of these are estimated");
   assertEquals((await session.status()).spent, 190);
-  assertEquals((await world.json(["usage", session.transcript, "--json"])).total, 100);
+  assertEquals((await world.tokens(session.transcript)).total, 100);
 });
 
 Deno.test(

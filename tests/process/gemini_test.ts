@@ -30,7 +30,7 @@ Deno.test("Gemini CLI: a response on three rows counts once, by kind, with its w
   world.write(`chats/${SESSION}/w1.jsonl`, lines(head("w1"), response("r2", { input: 10 })));
   world.write("chats/other/w2.jsonl", lines(head("w2"), response("r3", { input: 5000 })));
   const totals = { total: 118, input: 51, output: 7, cacheRead: 60, cacheWrite: 0 };
-  assertEquals(await world.json(["usage", LEAD_FILE, "--json"]), totals);
+  assertEquals(await world.tokens(LEAD_FILE), totals);
 });
 
 for (const runtime of RUNTIMES) {
@@ -51,9 +51,9 @@ for (const runtime of RUNTIMES) {
     }
     assertEquals(notes, [
       undefined,
-      "Hand in now",
+      "Report now",
       undefined,
-      "Hand in now",
+      "Report now",
       "Wind down",
       undefined,
     ]);

@@ -3,7 +3,7 @@ import { seeded } from "./random.ts";
 
 const { between, fraction } = seeded(11);
 const CODE = '  const label = names.get("key") ?? `item ${index}`; // → the “default” one\n';
-const code = (chars: number) => CODE.repeat(Math.ceil(chars / CODE.length));
+export const code = (chars: number) => CODE.repeat(Math.ceil(chars / CODE.length));
 
 /** What Claude Code 2.1.358 writes besides the fields that a count needs. */
 const FULL = {

@@ -37,21 +37,38 @@ export interface ModelRequest {
   body: any;
   /** What the request cost, once it is answered. */
   usage?: Usage;
+  /** What its advisors cost, beside that. */
+  advice?: Partial<Usage>[];
 }
 
-export interface Reply {
+/** What only the Anthropic protocol can say. */
+export interface AnthropicExtras {
+  /** The part of `usage.cacheWrite` that lasts an hour. */
+  cacheWrite1h?: number;
+  webSearches?: number;
+  /** Reports that the request ran in fast mode. */
+  fast?: boolean;
+  /** Requests inside this one. With no `type` it is an advisor's, the only sort that is billed. */
+  iterations?: { type?: string; model: string; usage: Partial<Usage> }[];
+  /** Ends the stream early: inside its first block, or after its last but with no final usage. */
+  cut?: "in-block" | "after-blocks";
+}
+
+export interface Reply extends AnthropicExtras {
   text?: string;
   calls?: ToolCall[];
   /** A kind left out is 0. With no usage at all, a side request is free and any other costs 110. */
   usage?: Partial<Usage>;
   delayMs?: number;
+  /** Added to the response's, also to an error's. */
+  headers?: Record<string, string>;
   error?: { status: number; message: string };
 }
 
 /** Returning nothing answers "Done.", or a compaction with a summary. */
 export type Script = (request: ModelRequest) => Reply | void | Promise<Reply | void>;
 
-export interface Answer {
+export interface Answer extends AnthropicExtras {
   id: string;
   text?: string;
   calls: ToolCall[];
@@ -108,13 +125,21 @@ export function startModel(script: Script, protocol: Protocol = anthropic) {
       reply = { error: { status: 400, message: `The script threw ${fault}` } };
     }
     if (reply.delayMs) await new Promise((resolve) => setTimeout(resolve, reply.delayMs));
-    if (reply.error) return protocol.refuse(reply.error);
+    const response = reply.error ? protocol.refuse(reply.error) : answer(request, reply);
+    for (const [name, value] of Object.entries(reply.headers ?? {})) {
+      response.headers.set(name, value);
+    }
+    return response;
+  }
+
+  function answer(request: ModelRequest, reply: Reply): Response {
     const plain = request.kind === "compaction" ? "<summary>So far, so good.</summary>" : "Done.";
     const { calls = [], text = calls.length > 0 ? undefined : plain } = reply;
     const { usage = request.kind === "side" ? {} : { input: 100, output: 10 } } = reply;
     request.usage = { ...FREE, ...usage };
+    request.advice = reply.iterations?.filter(({ type }) => !type).map(({ usage }) => usage);
     const id = crypto.randomUUID().replaceAll("-", "");
-    return protocol.answer({ id, text, calls, usage: request.usage }, request);
+    return protocol.answer({ ...reply, id, text, calls, usage: request.usage }, request);
   }
 
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, serve);
@@ -123,11 +148,11 @@ export function startModel(script: Script, protocol: Protocol = anthropic) {
     requests,
     /** One agent's ordinary requests. */
     turns: (agent = "lead") => requests.filter((r) => r.agent === agent && r.kind === "turn"),
-    /** What was spent, in the shape of `hookkit usage --json`. */
+    /** What was spent, as the token fields of `hookkit usage --json`. */
     totals(counts: (request: ModelRequest) => boolean = () => true): Usage & { total: number } {
       const sums = { total: 0, ...FREE };
-      for (const { usage = FREE } of requests.filter(counts)) {
-        for (const [kind, tokens] of Object.entries(usage)) {
+      for (const { usage = FREE, advice = [] } of requests.filter(counts)) {
+        for (const [kind, tokens] of [usage, ...advice].flatMap(Object.entries)) {
           sums[kind as keyof Usage] += tokens;
           sums.total += tokens;
         }

@@ -79,10 +79,10 @@ export const SCENARIOS: Record<string, (driver: Driver) => Promise<void>> = {
         [6396, false],
       ]);
       const folder = `${world.home}/${driver.transcripts}`;
-      assertEquals(await world.json(["usage", folder, "--json"]), model.totals());
+      assertEquals(await world.tokens(folder), model.totals());
     }
-    const { transcript } = JSON.parse(world.read(`${world.state}/sessions/${session}.json`));
-    assertEquals(await world.json(["usage", transcript, "--json"]), model.totals());
+    const [{ transcript }] = JSON.parse(world.read(`${world.state}/runs/${session}.json`)).sessions;
+    assertEquals(await world.tokens(transcript), model.totals());
     assertStringIncludes(play.readBy(), "w2 reports.");
     assert(model.requests.every(({ text }) => !text.includes("[hookkit]")));
   },
@@ -106,7 +106,7 @@ export const SCENARIOS: Record<string, (driver: Driver) => Promise<void>> = {
       ({ agent, number, text }) =>
         number > 12 || times(text, "echo after") > 0 ? undefined : {
           calls: [
-            driver.shell(`echo ${text.includes("Hand in now") ? "after" : "before"} ${agent}`),
+            driver.shell(`echo ${text.includes("Report now") ? "after" : "before"} ${agent}`),
           ],
           usage: { input: 5000 },
         },
@@ -114,9 +114,9 @@ export const SCENARIOS: Record<string, (driver: Driver) => Promise<void>> = {
     await using play = await stage(driver, { budget: { tokens: "2m", windDownAt: 0.01 } }, script);
     await play.run();
     assertEquals(times(play.readBy(), "Wind down:"), 1);
-    assertEquals(times(play.readBy(), "Hand in now"), 0);
+    assertEquals(times(play.readBy(), "Report now"), 0);
     for (const name of ["w1", "w2"]) {
-      assertEquals(times(play.readBy(name), "Hand in now"), 1);
+      assertEquals(times(play.readBy(name), "Report now"), 1);
       assertEquals(times(play.readBy(name), "Wind down:"), 0);
       assertStringIncludes(play.readBy(), `${name} reports.`);
     }

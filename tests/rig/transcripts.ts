@@ -1,4 +1,4 @@
-// Rows as Codex and Gemini CLI write them, for tests that need no client.
+// Rows as the hosts write them, for tests that need no client.
 
 export const lines = (...rows: unknown[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 
@@ -34,5 +34,28 @@ export const chat = {
     type: "gemini",
     tokens,
     toolCalls: calls.map(([name, args]) => ({ name, args, status: "scheduled" })),
+  }),
+};
+
+export const claudeRows = {
+  /** `message` and `row` add to or replace the fields at those two levels. */
+  response: (id: string, usage: object, message = {}, row = {}) => ({
+    type: "assistant",
+    timestamp: now(),
+    message: { id, model: "claude-opus-5-6", stop_reason: "end_turn", usage, ...message },
+    ...row,
+  }),
+  compaction: (uuid: string, preTokens: number) => ({
+    type: "system",
+    uuid,
+    timestamp: now(),
+    compactMetadata: { preTokens },
+  }),
+  /** The client's own total, all of it input at $4 a million unless `usd` says otherwise. */
+  total: (inputTokens: number, usd = inputTokens * 4e-6) => ({
+    type: "cost-state",
+    totalCostUSD: usd,
+    startTime: 1,
+    modelUsage: { "claude-opus-5-6": { inputTokens } },
   }),
 };

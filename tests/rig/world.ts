@@ -151,6 +151,9 @@ export function createWorld(
       const stdout = await ok(args, options);
       return stdout.trim() === "" ? undefined : JSON.parse(stdout);
     },
+    /** What `hookkit usage` counts in some paths. */
+    tokens: async (...paths: string[]) =>
+      tokensIn(JSON.parse(await ok(["usage", ...paths, "--json"]))),
     run: (command: string[], options: RunOptions = {}) =>
       finish(spawn(command, options), options.stdin),
     /** Writes text, bytes or JSON, and gives the full path. A relative path is in the project. */
@@ -166,4 +169,9 @@ export function createWorld(
       else Deno.removeSync(root, { recursive: true });
     },
   };
+}
+
+/** The token counts of `usage --json`. */
+export function tokensIn({ total, input, output, cacheRead, cacheWrite }) {
+  return { total, input, output, cacheRead, cacheWrite };
 }

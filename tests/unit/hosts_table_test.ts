@@ -1,5 +1,5 @@
 import { assert } from "@std/assert";
-import { ALWAYS, FEATURES } from "../../lib/features.ts";
+import { ALWAYS, FEATURES } from "../../lib/core/features.ts";
 
 const TITLES = {
   claude: "Claude Code",

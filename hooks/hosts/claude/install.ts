@@ -1,7 +1,6 @@
 import manifest from "../../../deno.json" with { type: "json" };
 import { asObject, type JsonObject } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
-import { homeFolder, variable } from "../../folders.ts";
 import {
   type HookedEvent,
   hookEntries,
@@ -13,7 +12,8 @@ import { broken, type Finding } from "../../install/findings.ts";
 import type { Entry, Installer, Plugin, Scope, Target } from "../../install/installer.ts";
 import { jsonText, moduleText } from "../../install/plugin.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
-import { DISPATCH_TOOLS } from "./payload.ts";
+import { MODULE_FILE, pluginFolder, userFolder } from "./folders.ts";
+import { SPAWN_TOOLS } from "./payload.ts";
 
 /** The events that hookkit hooks. The executable runs for some even beside the in-process module. */
 export const EVENTS: (HookedEvent & { alwaysRuns?: true })[] = [
@@ -21,7 +21,7 @@ export const EVENTS: (HookedEvent & { alwaysRuns?: true })[] = [
   { name: "SessionEnd", alwaysRuns: true },
   { name: "UserPromptSubmit" },
   { name: "UserPromptExpansion" },
-  { name: "PreToolUse", matcher: DISPATCH_TOOLS.join("|") },
+  { name: "PreToolUse", matcher: SPAWN_TOOLS.join("|") },
   { name: "PostToolUse" },
   { name: "PostToolBatch" },
   { name: "SubagentStart" },
@@ -50,32 +50,30 @@ function entries(program: string, unless: string[]): Entry[] {
   }));
 }
 
-function userFolder(): string {
-  return resolvePath(Deno.cwd(), variable("CLAUDE_CONFIG_DIR") ?? `${homeFolder()}/.claude`);
-}
-
 function projectFile(name: string): string {
   return resolvePath(Deno.cwd(), `.claude/${name}`);
 }
 
 function settingsFile(scope: Scope): string {
-  return scope === "user" ? `${userFolder()}/settings.json` : projectFile("settings.local.json");
+  return scope === "user"
+    ? `${userFolder(Deno.env.toObject())}/settings.json`
+    : projectFile("settings.local.json");
 }
 
 /** None for a project: a plugin in the user's folder would act in every project. */
 function plugin({ scope, executable }: Target): Plugin | undefined {
   if (scope !== "user") return undefined;
   return {
-    folder: `${userFolder()}/skills/hookkit`,
+    folder: pluginFolder(Deno.env.toObject()),
     optional: true,
     files: {
-      "hooks/register.js": moduleText("claude", executable),
+      [MODULE_FILE]: moduleText("claude", executable),
       // Versions that know no `modules` report an error unless `hooks` is there too.
       "hooks/hooks.json": jsonText({ modules: ["./register.js"], hooks: {} }),
       ".claude-plugin/plugin.json": jsonText({
         name: "hookkit",
         version: manifest.version,
-        description: "Keeps the agent inside its token budget and other limits",
+        description: "Keeps the agent inside its budget and other limits",
       }),
     },
   };

@@ -1,5 +1,5 @@
 import type { Host } from "../host.ts";
-import { read } from "./payload.ts";
+import { read } from "./read.ts";
 import { reply } from "./reply.ts";
 import { transcripts } from "./transcript.ts";
 import { version } from "./version.ts";

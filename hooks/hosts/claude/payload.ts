@@ -4,107 +4,136 @@ import {
   type Running,
   type ToolCall,
   type ToolOutput,
-} from "../../../lib/event.ts";
-import { supports } from "../../../lib/features.ts";
+} from "../../../lib/core/event.ts";
+import { supports } from "../../../lib/core/features.ts";
 import { hashText } from "../../../lib/hash.ts";
 import { asCount, asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
-import type { Call, Environment } from "../host.ts";
+import { lengthOf } from "../../../lib/truncate/blocks.ts";
+import { textsOf } from "../../../lib/truncate/content.ts";
+import type { Message } from "../host.ts";
+import { taskOf, tokensOf } from "../sizes.ts";
 import { toolResultOf } from "./result.ts";
+import { workflowEndOf } from "./workflow.ts";
 
-/** The tools that start agents. `Task` is the older name of `Agent`. */
-export const DISPATCH_TOOLS = ["Agent", "Task", "Workflow"];
+type Environment = Message["env"];
+
+/** The tools that start agents, or start them again. `Task` is the older name of `Agent`. */
+export const SPAWN_TOOLS = ["Agent", "Task", "Workflow", "SendMessage"];
 const WRITE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const SHELL_TOOLS = ["Bash", "PowerShell"];
 
-export function read(payload: JsonObject, env: Environment): Call | undefined {
-  const project = env("CLAUDE_PROJECT_DIR") ?? asText(payload.cwd) ?? ".";
-  const event = eventOf(payload, project, env);
-  const session = asText(payload.session_id);
-  if (session === undefined) {
-    if (event) throw new TypeError("the payload has no session_id");
-    return undefined;
-  }
-  const pid = env("CLAUDE_PID");
-  return {
-    session,
-    project,
-    transcript: asText(payload.transcript_path),
-    events: event ? [event] : [],
-    attended: isAttended(env),
-    // An older claude that a newer one starts inherits the variable, and is another process.
-    process: pid && `${pid}-${namedVersion(env)}`,
-  };
-}
+/** What the host shows the model of most results that we cannot read: a preview, or a few lines. */
+const USUAL_RESULT_TOKENS = 600;
 
 /** The version that the host's environment names. A wrapper can hide it by setting AI_AGENT first. */
 export function namedVersion(env: Environment): string | undefined {
-  return /^claude-code[/_](\d+)[.-](\d+)[.-](\d+)[/_]/.exec(env("AI_AGENT") ?? "")?.slice(1).join(
+  return /^claude-code[/_](\d+)[.-](\d+)[.-](\d+)[/_]/.exec(env.AI_AGENT ?? "")?.slice(1).join(
     ".",
   );
 }
 
-function isAttended(env: Environment): boolean | undefined {
-  const [attended, entry] = [env("CLAUDE_CODE_SESSION_ATTENDED"), env("CLAUDE_CODE_ENTRYPOINT")];
+export function isAttended(env: Environment): boolean | undefined {
+  const { CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entry } = env;
   if (attended) return attended !== "0";
-  return entry ? entry !== "sdk-cli" : undefined;
+  return entry ? entry === "cli" : undefined;
 }
 
 function runsInBackground({ run_in_background: asked }: JsonObject, env: Environment): boolean {
   // On its interactive screen the host may ignore a `false`.
   if (asked === true || (asked === false && !isAttended(env))) return asked;
-  return supports("claude", "backgroundDispatch", env("HOOKKIT_HOST_VERSION") ?? namedVersion(env));
+  return supports("claude", "backgroundDispatch", env.HOOKKIT_HOST_VERSION || namedVersion(env));
 }
 
-function eventOf(payload: JsonObject, project: string, env: Environment): Event | undefined {
+/** The events in the payload of a command hook. */
+export function eventsOf({ payload, env, relay }: Message, project: string): Event[] {
   const agent = asText(payload.agent_id) ?? MAIN;
   const type = asText(payload.agent_type) ?? "";
   const tool = asText(payload.tool_name) ?? "";
   const input = asObject(payload.tool_input);
+  const id = asText(payload.tool_use_id);
   const continued = payload.stop_hook_active === true;
+  const startsAgent = tool === "Agent" || tool === "Task";
   switch (payload.hook_event_name) {
     case "SessionStart": {
       const { source } = payload;
-      if (source === "compact") return undefined;
+      if (source === "compact") return [];
       const known = source === "resume" || source === "fork" || source === "clear";
-      return { kind: "session-start", agent, origin: known ? source : "new" };
+      return [{ kind: "session-start", agent, origin: known ? source : "new" }];
     }
     case "SessionEnd":
-      // Background workers outlive /clear.
-      return payload.reason === "clear" ? undefined : { kind: "session-end", agent };
+      // Background subagents outlive /clear.
+      return payload.reason === "clear" ? [] : [{ kind: "session-end", agent }];
     case "UserPromptSubmit": {
-      const human = !asText(payload.prompt)?.startsWith("<task-notification>");
-      return { kind: "prompt", agent, human };
+      const prompt = asText(payload.prompt) ?? "";
+      const human = !/^<(task-notification|teammate-message)\b/.test(prompt);
+      const workflow = human ? undefined : workflowEndOf(prompt, asText(payload.transcript_path));
+      return [{ kind: "prompt", agent, human, tokens: tokensOf([prompt]), workflow }];
     }
     case "UserPromptExpansion":
-      return { kind: "command", agent, name: asText(payload.command_name) ?? "" };
+      return [{ kind: "command", agent, name: asText(payload.command_name) ?? "" }];
     case "PreToolUse": {
-      if (!DISPATCH_TOOLS.includes(tool)) return undefined;
-      const of = tool === "Workflow" ? "workflow" : "worker";
-      const background = of === "workflow" || runsInBackground(input, env);
-      return { kind: "dispatch", agent, of, background };
+      const spawn = { kind: "dispatch", agent, id, background: true } as const;
+      if (tool === "Workflow") return [{ ...spawn, of: "workflow" }];
+      // A subagent's message may be its report.
+      if (tool === "SendMessage" && agent === MAIN) {
+        return [{
+          ...spawn,
+          of: "follow-up",
+          child: asText(input.to),
+          task: taskOf(input.summary),
+        }];
+      }
+      // In process the spawn itself is seen, once the user has allowed it.
+      if (!startsAgent || relay) return [];
+      const [task, fork] = [taskOf(input.description), input.subagent_type === "fork"];
+      return [{ ...spawn, of: "worker", background: runsInBackground(input, env), task, fork }];
     }
-    case "PostToolUse":
-      return {
-        kind: "tool",
-        agent,
-        call: toolCallOf(tool, input, project),
-        output: outputOf(payload),
-      };
+    case "PostToolUse": {
+      const output = outputOf(payload);
+      const [call, tokens] = [toolCallOf(tool, input, project), resultTokens(payload, output)];
+      const child = asText(asObject(payload.tool_response).agentId);
+      return [
+        ...startsAgent && id ? [{ kind: "spawned", agent, id, started: true, child } as const] : [],
+        { kind: "tool", agent, call, output, tokens },
+      ];
+    }
+    case "PostToolUseFailure":
+      return [{ kind: "tool", agent, tokens: tokensOf([asText(payload.error) ?? ""]) }];
     case "PostToolBatch": {
-      // A worker that hands in through this tool asks the model nothing more.
+      // A subagent that reports through this tool asks the model nothing more.
       const tools = asList(payload.tool_calls).map((call) => asObject(call).tool_name);
-      return agent !== MAIN && tools.includes("StructuredOutput")
-        ? undefined
-        : { kind: "step", agent };
+      return agent !== MAIN && tools.includes("StructuredOutput") ? [] : [{ kind: "step", agent }];
     }
-    case "SubagentStart":
-      return agent === MAIN ? undefined : { kind: "worker-start", agent, type };
+    case "SubagentStart": {
+      const inWorkflow = type === "workflow-subagent" || undefined;
+      return agent === MAIN ? [] : [{ kind: "worker-start", agent, type, inWorkflow }];
+    }
     case "SubagentStop":
-      return agent === MAIN ? undefined : { kind: "worker-stop", agent, type, continued };
+      return agent === MAIN ? [] : [{ kind: "worker-stop", agent, type, continued }];
     case "Stop":
-      return { kind: "stop", agent: MAIN, continued, running: runningOf(payload.background_tasks) };
+      return [{
+        kind: "stop",
+        agent: MAIN,
+        continued,
+        running: runningOf(payload.background_tasks),
+      }];
+    default:
+      return [];
   }
+}
+
+function resultTokens({ tool_response }: JsonObject, output: ToolOutput | undefined): number {
+  const { content, status } = asObject(tool_response);
+  // A subagent's report.
+  if (status === "completed") return tokensOf(textsOf(content));
+  if (output === undefined) {
+    return Math.min(USUAL_RESULT_TOKENS, tokensOf([JSON.stringify(tool_response ?? "")]));
+  }
+  const { texts, kind, preview } = output.result;
+  return kind === "shell" && preview && lengthOf(texts) > preview.above
+    ? USUAL_RESULT_TOKENS
+    : tokensOf(texts);
 }
 
 function toolCallOf(tool: string, input: JsonObject, project: string): ToolCall {
@@ -138,10 +167,11 @@ function runningOf(tasks: unknown): Running | undefined {
   if (!Array.isArray(tasks)) return undefined;
   const ofType = (type: string): JsonObject[] =>
     tasks.map(asObject).filter((task) =>
-      task.type === type && !["completed", "failed", "killed"].includes(asText(task.status) ?? "")
+      task.type === type &&
+      !["completed", "failed", "killed", "idle"].includes(asText(task.status) ?? "")
     );
   return {
-    workers: ofType("subagent").map((task) => asText(task.id) ?? ""),
+    workers: [...ofType("subagent"), ...ofType("teammate")].map((task) => asText(task.id) ?? ""),
     workflows: ofType("workflow").length,
   };
 }

@@ -1,22 +1,31 @@
-import { type Action, textOf } from "../../../lib/event.ts";
+import type { Decision } from "../../../lib/core/decision.ts";
 import type { JsonObject } from "../../../lib/json.ts";
+import type { Message } from "../host.ts";
 import { updatedToolOutput } from "./result.ts";
 
-/** Never says "allow": that would skip the user's permission prompt. */
-export function reply(payload: JsonObject, actions: Action[]): JsonObject {
-  const refusal = textOf(actions, "refuse-dispatch");
-  const stopReason = textOf(actions, "stop-agent");
-  const additionalContext = textOf(actions, "tell-agent") ?? textOf(actions, "continue-turn");
-  const cut = actions.find((action) => action.kind === "replace-result");
+export function reply({ payload, relay }: Message, decision: Decision): JsonObject {
+  const { stop, deny, notify, output, tell: additionalContext = decision.continueWith } = decision;
+  const { hook_event_name: hookEventName } = payload;
+  const isPrompt = hookEventName === "UserPromptSubmit";
+  const replaced = output && { updatedToolOutput: updatedToolOutput(payload, output) };
+  // In process an agent is stopped at its next request, and the plugin shows what is for the user.
+  if (relay) {
+    return {
+      ...replaced,
+      ...additionalContext && { additionalContext: [additionalContext] },
+      ...deny && { [isPrompt ? "block" : "deny"]: deny },
+      ...hookEventName === "turn.step" && { stop },
+    };
+  }
   const specific = {
-    ...cut && { updatedToolOutput: updatedToolOutput(payload, cut) },
+    ...replaced,
     ...additionalContext && { additionalContext },
-    ...refusal && { permissionDecision: "deny", permissionDecisionReason: refusal },
+    ...deny && !isPrompt && { permissionDecision: "deny", permissionDecisionReason: deny },
   };
   return {
-    systemMessage: textOf(actions, "tell-user"),
-    ...stopReason && { continue: false, stopReason },
-    ...Object.keys(specific).length > 0 &&
-      { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...specific } },
+    systemMessage: notify,
+    ...deny && isPrompt && { decision: "block", reason: deny },
+    ...stop !== undefined && { continue: false, stopReason: stop },
+    ...Object.keys(specific).length > 0 && { hookSpecificOutput: { hookEventName, ...specific } },
   };
 }

@@ -2,12 +2,12 @@ import { asText } from "../../../lib/json.ts";
 import { unlessMissing } from "../../files.ts";
 import { scanRows } from "../../meter/scan.ts";
 import { linesWith } from "../../meter/sieve.ts";
-import type { Call, Environment } from "../host.ts";
+import type { Call, Message } from "../host.ts";
 import { namedVersion } from "./payload.ts";
 
 const TAIL_BYTES = 1 << 20;
 
-export function version({ transcript }: Call, env: Environment): string | undefined {
+export function version({ env }: Message, { transcript }: Call): string | undefined {
   return namedVersion(env) ?? (transcript && newestVersionIn(transcript));
 }
 

@@ -1,6 +1,7 @@
-import { type Event, MAIN, type ToolCall } from "../../../lib/event.ts";
+import { type Event, MAIN, type ToolCall } from "../../../lib/core/event.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import type { Call } from "../host.ts";
+import type { Call, Message } from "../host.ts";
+import { taskOf, tokensOf } from "../sizes.ts";
 import { patchedFiles } from "./patch.ts";
 import { headOf } from "./transcript.ts";
 
@@ -8,7 +9,7 @@ import { headOf } from "./transcript.ts";
 export const DISPATCH_TOOL =
   /^(collaboration|multi_agent_v1)?(spawn_agent|followup_task|send_input)$/;
 
-export function read(payload: JsonObject): Call | undefined {
+export function read({ payload, pid }: Message): Call | undefined {
   const project = asText(payload.cwd) ?? ".";
   const agent = asText(payload.agent_id) ?? MAIN;
   const events = eventsOf(payload, agent, project);
@@ -25,22 +26,24 @@ export function read(payload: JsonObject): Call | undefined {
     session,
     project,
     transcript,
-    worker: agent !== MAIN && path ? { agent, path } : undefined,
+    subagent: agent !== MAIN && path ? { agent, path } : undefined,
     events,
-    attended: isPrompt && transcript ? isAttended(payload, transcript) : undefined,
-    // One daemon can serve the sessions of many folders.
-    process: `${Deno.ppid} ${project}`,
+    attended: isPrompt && transcript ? headOf(transcript).source !== "exec" : undefined,
+    pid,
+    // One daemon can serve many terminals.
+    sharesProcess: true,
+    leaves: payload.hook_event_name === "SessionEnd",
+    givesPlan: true,
   };
 }
 
-/** The file only says who began the session, so one that may ask for approval has a person again. */
-function isAttended(payload: JsonObject, transcript: string): boolean {
-  return headOf(transcript).source !== "exec" || payload.permission_mode !== "bypassPermissions";
-}
+/** Codex cuts a result to this by itself. */
+const MAX_RESULT_TOKENS = 12_000;
 
 function eventsOf(payload: JsonObject, agent: string, project: string): Event[] {
   const type = asText(payload.agent_type) ?? "";
   const tool = asText(payload.tool_name) ?? "";
+  const [input, id] = [asObject(payload.tool_input), asText(payload.tool_use_id)];
   const continued = payload.stop_hook_active === true;
   switch (payload.hook_event_name) {
     case "SessionStart": {
@@ -56,17 +59,30 @@ function eventsOf(payload: JsonObject, agent: string, project: string): Event[] 
       // A person runs a skill by writing `$name` anywhere in the prompt.
       const skills = new Set(asText(payload.prompt)?.match(/(?<=(?:^|[\s[(])\$)\w(?:[\w:-]*\w)?/g));
       const commands = [...skills].map((name): Event => ({ kind: "command", agent, name }));
-      return [{ kind: "prompt", agent, human: true }, ...commands];
+      return [{
+        kind: "prompt",
+        agent,
+        human: true,
+        tokens: tokensOf([asText(payload.prompt) ?? ""]),
+      }, ...commands];
     }
     case "PreToolUse": {
       if (!DISPATCH_TOOL.test(tool)) return [];
       // A worker's end never wakes the lead, which has to wait for it with a tool.
       const of = tool.endsWith("spawn_agent") ? "worker" : "follow-up";
-      return [{ kind: "dispatch", agent, of, background: false }];
+      const { task_name, message, target, fork_context, fork_turns } = input;
+      const fork = fork_context === true || fork_turns === "all";
+      const spawn = { id, task: taskOf(task_name ?? message), child: asText(target), fork };
+      return [{ kind: "dispatch", agent, of, background: false, ...spawn }];
     }
     case "PostToolUse": {
-      const call = toolCallOf(tool, asObject(payload.tool_input), project);
-      return [{ kind: "tool", agent, call }, { kind: "step", agent }];
+      const call = toolCallOf(tool, input, project);
+      const result = asText(payload.tool_response) ?? JSON.stringify(payload.tool_response ?? "");
+      return [
+        ...call.agent && id ? [{ kind: "spawned", agent, id, started: true } as const] : [],
+        { kind: "tool", agent, call, tokens: Math.min(MAX_RESULT_TOKENS, tokensOf([result])) },
+        { kind: "step", agent, ofOneCall: true },
+      ];
     }
     case "SubagentStart":
       return agent === MAIN ? [] : [{ kind: "worker-start", agent, type }];

@@ -1,40 +1,40 @@
-// A worker's payloads are the same as the lead's. But every agent's transcript records its tool
+// A worker's payloads are the same as the main agent's. But every agent's transcript records its tool
 // calls before they run, so the caller is the one that is waiting for this call.
-import { MAIN } from "../../../lib/event.ts";
-import { asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
+import { MAIN } from "../../../lib/core/event.ts";
+import { asList, asObject, type JsonObject } from "../../../lib/json.ts";
 import { lastChangeOf, listFolder, unlessMissing } from "../../files.ts";
 import { scanRows } from "../../meter/scan.ts";
 import { linesWith } from "../../meter/sieve.ts";
-import { transcripts, workerOf, workersFolder } from "./transcript.ts";
+import { subagentOf, subagentsFolder, transcripts } from "./transcript.ts";
 
 /** Starts a worker, and returns when it has ended. */
 export const DISPATCH_TOOL = "invoke_agent";
 
 const TAIL_BYTES = 1 << 14;
 
-export interface Caller {
-  agent: string;
-  response?: string;
+/** Tells whether the main agent is waiting for subagents, so that a request must be theirs. */
+export function hasSubagents(transcript: string): boolean {
+  return waiting(MAIN, transcript).calls.some(({ name }) => name === DISPATCH_TOOL);
 }
 
 /** Who made a tool call. Nobody can tell when two agents are making the very same one. */
-export function callerOf(transcript: string, tool: string, input: JsonObject): Caller | undefined {
-  const lead = waiting(MAIN, transcript);
-  const hasWorkers = lead.calls.some(({ name }) => name === DISPATCH_TOOL);
-  if (!hasWorkers || tool === DISPATCH_TOOL) return lead.caller;
+export function callerOf(transcript: string, tool: string, input: JsonObject): string | undefined {
+  const main = waiting(MAIN, transcript);
+  const isWaiting = main.calls.some(({ name }) => name === DISPATCH_TOOL);
+  if (!isWaiting || tool === DISPATCH_TOOL) return main.agent;
 
-  const folder = workersFolder(transcript);
+  const folder = subagentsFolder(transcript);
   const workers = (folder === undefined ? [] : listFolder(folder)).flatMap(({ name }) => {
-    const [agent, path] = [workerOf(name), `${folder}/${name}`];
+    const [agent, path] = [subagentOf(name), `${folder}/${name}`];
     const changedAt = lastChangeOf(path) ?? 0;
-    return agent !== undefined && changedAt >= lead.since ? [waiting(agent, path)] : [];
+    return agent !== undefined && changedAt >= main.since ? [waiting(agent, path)] : [];
   });
   // The host may have filled in arguments, so they only break a tie.
-  const byName = [lead, ...workers].filter(({ calls }) => calls.some(({ name }) => name === tool));
+  const byName = [main, ...workers].filter(({ calls }) => calls.some(({ name }) => name === tool));
   const found = byName.length === 1
     ? byName
     : byName.filter(({ calls }) => calls.some((call) => isSameCall(call, tool, input)));
-  return found.length === 1 ? found[0].caller : undefined;
+  return found.length === 1 ? found[0].agent : undefined;
 }
 
 function isSameCall({ name, args }: JsonObject, tool: string, input: JsonObject): boolean {
@@ -45,10 +45,10 @@ function isSameCall({ name, args }: JsonObject, tool: string, input: JsonObject)
 function waiting(
   agent: string,
   path: string,
-): { caller: Caller; calls: JsonObject[]; since: number } {
+): { agent: string; calls: JsonObject[]; since: number } {
   const row = unlessMissing(() => lastResponse(path)) ?? {};
   return {
-    caller: { agent, response: asText(row.id) },
+    agent,
     calls: asList(row.toolCalls).map(asObject).filter(({ status }) => status === "scheduled"),
     // A file system's clock is coarse.
     since: Date.parse(String(row.timestamp)) - 2000,

@@ -20,6 +20,7 @@ export const EVENTS: HookedEvent[] = [
   { name: "SessionStart" },
   { name: "SessionEnd" },
   { name: "BeforeAgent" },
+  { name: "BeforeModel" },
   { name: "BeforeTool", matcher: `^${DISPATCH_TOOL}$` },
   { name: "AfterTool" },
   { name: "AfterAgent" },
@@ -30,6 +31,7 @@ const HOOK_NAME = "hookkit";
 const PASSED = [
   "HOOKKIT_BUDGET",
   "HOOKKIT_OFF",
+  "HOOKKIT_RUN",
   "HOOKKIT_STATE_DIR",
   "XDG_CONFIG_HOME",
   "XDG_STATE_HOME",

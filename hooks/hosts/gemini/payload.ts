@@ -1,9 +1,10 @@
-import { type Event, MAIN, type ToolCall } from "../../../lib/event.ts";
+import { type Event, MAIN, SOME_SUBAGENT, type ToolCall } from "../../../lib/core/event.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
 import { listProcesses } from "../../processes.ts";
-import type { Call, Environment } from "../host.ts";
-import { callerOf, DISPATCH_TOOL } from "./caller.ts";
+import type { Call, Message } from "../host.ts";
+import { taskOf, tokensOf } from "../sizes.ts";
+import { callerOf, DISPATCH_TOOL, hasSubagents } from "./caller.ts";
 
 /** The installed command sets this, since a shell stays between the host and us. */
 export const PID_VARIABLE = "HOOKKIT_HOST_PID";
@@ -11,7 +12,7 @@ export const PID_VARIABLE = "HOOKKIT_HOST_PID";
 /** The host keeps only the first 64 KB of most results, and a note comes last. */
 const MAX_BYTES_BEFORE_NOTE = 60_000;
 
-export function read(payload: JsonObject, env: Environment): Call | undefined {
+export function read({ payload, env, pid: parent }: Message): Call | undefined {
   const project = asText(payload.cwd) ?? ".";
   const isStart = payload.hook_event_name === "SessionStart";
   // The start of a resume names a file that is then dropped. Old hosts' `.json` has no rows.
@@ -23,20 +24,25 @@ export function read(payload: JsonObject, env: Environment): Call | undefined {
     if (events.length > 0) throw new TypeError("the payload has no session_id");
     return undefined;
   }
-  const process = env(PID_VARIABLE);
-  const attended = isStart ? isAttended(process, env) : undefined;
-  return { session, project, transcript, events, attended, process };
+  const pid = env[PID_VARIABLE] || parent;
+  const attended = isStart ? isAttended(pid, env) : undefined;
+  return {
+    session,
+    project,
+    transcript,
+    events,
+    attended,
+    pid,
+    leaves: events[0]?.kind === "session-end",
+  };
 }
 
 /** Payloads look the same in a headless run, so this applies the host's own tests for one. */
-function isAttended(pid: string | undefined, env: Environment): boolean {
-  if (env("CI") === "true") return false;
-  const host = pid === undefined ? undefined : listProcesses(pid).get(pid);
-  if (host === undefined) return true;
+function isAttended(pid: string, env: Message["env"]): boolean {
+  const host = env.CI || env.GITHUB_ACTIONS ? undefined : listProcesses(pid).get(pid);
+  if (host === undefined || / (-p|--prompt)[ =]/.test(host.command)) return false;
   // An editor drives the host with no terminal, but for a person.
-  if (/ --(experimental-)?acp\b|a2a-server/.test(host.command)) return true;
-  const isInteractive = / (-i|--prompt-interactive)[ =]/.test(host.command);
-  return host.hasTerminal && (isInteractive || !/ (-p|--prompt)[ =]/.test(host.command));
+  return host.hasTerminal || / --(experimental-)?acp\b|a2a-server/.test(host.command);
 }
 
 function eventsOf(payload: JsonObject, project: string, transcript: string | undefined): Event[] {
@@ -54,7 +60,18 @@ function eventsOf(payload: JsonObject, project: string, transcript: string | und
       return [{ kind: "prompt", agent, human: !/^\[hookkit\] /m.test(String(payload.prompt)) }];
     case "BeforeTool":
       if (payload.tool_name !== DISPATCH_TOOL) return [];
-      return [{ kind: "dispatch", agent, of: "worker", background: false }];
+      return [{
+        kind: "dispatch",
+        agent,
+        of: "worker",
+        background: false,
+        task: taskOf(asObject(payload.tool_input).prompt),
+      }];
+    case "BeforeModel":
+      return [{
+        kind: "request",
+        agent: transcript && hasSubagents(transcript) ? SOME_SUBAGENT : agent,
+      }];
     case "AfterTool":
       return afterTool(payload, project, transcript);
     case "AfterAgent": {
@@ -71,19 +88,19 @@ function afterTool(payload: JsonObject, project: string, transcript: string | un
   const tool = asText(payload.tool_name) ?? "";
   const input = asObject(payload.tool_input);
   const { error, llmContent } = asObject(payload.tool_response);
-  const caller = transcript ? callerOf(transcript, tool, input) : { agent: MAIN };
-  const agent = caller?.agent ?? "unknown worker";
+  const agent = (transcript ? callerOf(transcript, tool, input) : MAIN) ?? SOME_SUBAGENT;
   const events: Event[] = tool === DISPATCH_TOOL ? [{ kind: "workers-done", agent }] : [];
   // The model gets an error's message alone.
   if (error) return events;
-  events.push({ kind: "tool", agent, call: toolCallOf(tool, input, project) });
-  if (caller === undefined) return events;
+  const result = JSON.stringify(llmContent ?? "");
+  const tokens = tokensOf([result.slice(0, MAX_BYTES_BEFORE_NOTE)]);
+  events.push({ kind: "tool", agent, call: toolCallOf(tool, input, project), tokens });
+  if (agent === SOME_SUBAGENT) return events;
   if (tool === "complete_task" && agent !== MAIN) {
     return [...events, { kind: "worker-stop", agent, type: "subagent", continued: false }];
   }
-  const keepsEnd = tool === "run_shell_command" ||
-    new Blob([JSON.stringify(llmContent)]).size <= MAX_BYTES_BEFORE_NOTE;
-  return keepsEnd ? [...events, { kind: "step", ...caller }] : events;
+  const keepsEnd = tool === "run_shell_command" || new Blob([result]).size <= MAX_BYTES_BEFORE_NOTE;
+  return keepsEnd ? [...events, { kind: "step", agent, ofOneCall: true }] : events;
 }
 
 function toolCallOf(tool: string, input: JsonObject, project: string): ToolCall {

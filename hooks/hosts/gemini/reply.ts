@@ -1,18 +1,15 @@
-import { type Action, textOf } from "../../../lib/event.ts";
+import type { Decision } from "../../../lib/core/decision.ts";
 import type { JsonObject } from "../../../lib/json.ts";
+import type { Message } from "../host.ts";
 
-/** Never says "allow": that would skip the user's permission prompt. */
-export function reply(payload: JsonObject, actions: Action[]): JsonObject {
-  const refusal = textOf(actions, "refuse-dispatch");
-  const reminder = textOf(actions, "continue-turn");
-  const stopReason = textOf(actions, "stop-agent");
-  const additionalContext = textOf(actions, "tell-agent");
+export function reply({ payload }: Message, decision: Decision): JsonObject {
+  const { stop, deny, continueWith, notify, tell: additionalContext } = decision;
+  const { hook_event_name: hookEventName } = payload;
   return {
-    systemMessage: textOf(actions, "tell-user"),
-    ...refusal && { decision: "deny", reason: refusal },
-    ...reminder && { decision: "block", reason: reminder },
-    ...stopReason && { continue: false, stopReason },
-    ...additionalContext &&
-      { hookSpecificOutput: { hookEventName: payload.hook_event_name, additionalContext } },
+    systemMessage: notify,
+    ...deny && { decision: "deny", reason: deny },
+    ...continueWith && { decision: "block", reason: continueWith },
+    ...stop && { continue: false, stopReason: stop },
+    ...additionalContext && { hookSpecificOutput: { hookEventName, additionalContext } },
   };
 }

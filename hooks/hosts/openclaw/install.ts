@@ -42,7 +42,7 @@ function plugin({ executable }: Target): Plugin {
       }),
       "openclaw.plugin.json": jsonText({
         id: ID,
-        description: "Keeps the agent inside its token budget and other limits",
+        description: "Keeps the agent inside its budget and other limits",
         activation: { onStartup: true },
         contracts: { agentToolResultMiddleware: ["openclaw"] },
         // OpenClaw then refuses a misspelt `private`, which would otherwise store everything.

@@ -1,12 +1,11 @@
-// Only the plugin calls the executable for this host, and it meters in process.
+// Only the plugin calls for this host. OpenClaw keeps its sessions in a database, so it has no transcripts.
 import type { Host } from "../host.ts";
 import { read } from "./payload.ts";
+import { reply } from "./reply.ts";
 
 export const openclaw: Host = {
   read,
-  reply: (_payload, actions) => ({ actions }),
-  version: (_call, env) => env("HOOKKIT_OPENCLAW_VERSION"),
-  // OpenClaw keeps its sessions in a database, so no file and no row is its own.
-  transcripts: { signature: /(?!)/, markers: [], request: () => undefined },
+  reply,
+  version: ({ payload }) => String(payload.version),
   sessionVariable: "HOOKKIT_OPENCLAW_SESSION",
 };

@@ -1,52 +1,96 @@
 // A payload is an event of OpenClaw's, with its `hook` and the plugin's names for who raised it.
 
-import { type Event, MAIN, type ToolCall } from "../../../lib/event.ts";
-import { asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
+import { type Event, MAIN, type ToolCall } from "../../../lib/core/event.ts";
+import { asCount, asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
+import { costOf, KINDS, NO_USAGE } from "../../../lib/spend/usage.ts";
 import { patchedFiles } from "../codex/patch.ts";
-import type { Call } from "../host.ts";
+import type { Call, Message } from "../host.ts";
+import { taskOf, tokensOf } from "../sizes.ts";
 import { outputOf } from "./result.ts";
 
-export function read(payload: JsonObject): Call {
+export function read({ payload, pid, relay }: Message): Call {
+  if (relay === undefined) {
+    throw new Error(
+      "the OpenClaw plugin is from another version. Run: hookkit install --host openclaw",
+    );
+  }
   const session = asText(payload.session);
   if (session === undefined) throw new TypeError("the payload has no session");
-  const project = asText(payload.project) ?? ".";
-  const event = eventOf(payload, project);
+  const project = asText(payload.project);
+  const agent = asText(payload.agent) ?? MAIN;
+  const events = eventsOf(payload, agent, project ?? ".");
   // A person's message in a chat has a channel. `openclaw agent`, cron and heartbeats are unwatched.
-  const attended = event?.kind === "prompt" && !isWakeUp(payload)
-    ? event.human && payload.channel !== undefined
+  const attended = events[0]?.kind === "prompt" && !isWakeUp(payload)
+    ? events[0].human && payload.channel !== undefined
     : undefined;
-  return { session, project, events: event ? [event] : [], attended };
+  const spend = spendOf(payload, agent);
+  return { session, project, events, attended, pid, sharesProcess: true, meters: true, spend };
+}
+
+function spendOf({ hook, usage, model, tokenCount }: JsonObject, agent: string): Call["spend"] {
+  // Compaction reports no usage, but it reads the whole context.
+  if (hook === "before_compaction") {
+    return { agent, usage: { ...NO_USAGE, input: asCount(tokenCount) }, kind: "estimate" };
+  }
+  const counts = { ...NO_USAGE };
+  for (const kind of KINDS) counts[kind] = asCount(asObject(usage)[kind]);
+  return costOf(counts) > 0
+    ? { agent, usage: counts, model: asText(model) ?? "unknown" }
+    : undefined;
 }
 
 function isWakeUp({ inputProvenance }: JsonObject): boolean {
   return (asObject(inputProvenance).kind ?? "external_user") !== "external_user";
 }
 
-function eventOf(payload: JsonObject, project: string): Event | undefined {
-  const agent = asText(payload.agent) ?? MAIN;
+function eventsOf(payload: JsonObject, agent: string, project: string): Event[] {
+  const start: Event = { kind: "worker-start", agent, type: "subagent" };
   switch (payload.hook) {
     case "before_prompt_build":
-      return { kind: "prompt", agent, human: payload.trigger === "user" && !isWakeUp(payload) };
-    case "sessions_spawn":
-      return { kind: "dispatch", agent, of: "worker", background: true };
+      if (agent !== MAIN) return [start];
+      return [{ kind: "prompt", agent, human: payload.trigger === "user" && !isWakeUp(payload) }];
     case "subagent_spawned":
-      return { kind: "worker-start", agent, type: "subagent" };
-    case "tool_result":
-      return { kind: "tool", agent, call: toolCallOf(payload, project), output: outputOf(payload) };
-    case "step":
-      return { kind: "step", agent };
-    case "agent_end": {
-      if (agent !== MAIN) return { kind: "worker-stop", agent, type: "subagent", continued: false };
-      const workers = asList(payload.workers).map(String);
-      return { kind: "stop", agent, continued: false, running: { workers, workflows: 0 } };
+      return [start];
+    case "before_tool_call": {
+      const { task, sessionKey } = asObject(payload.params);
+      const of = payload.toolName === "sessions_spawn" ? "worker" : "follow-up";
+      // A subagent's message may be its report.
+      if (of === "follow-up" && agent !== MAIN) return [];
+      const id = asText(payload.toolCallId);
+      return [{
+        kind: "dispatch",
+        agent,
+        of,
+        background: true,
+        id,
+        task: taskOf(task),
+        child: asText(sessionKey),
+      }];
     }
+    case "tool_result": {
+      const output = outputOf(payload);
+      const tokens = Math.min(tokensOf(output.result.texts), (output.atMost ?? Infinity) / 4);
+      const call = toolCallOf(payload, project);
+      return [{ kind: "tool", agent, call, output, tokens }, {
+        kind: "step",
+        agent,
+        ofOneCall: true,
+      }];
+    }
+    case "agent_end":
+      if (agent === MAIN) return [{ kind: "stop", agent, continued: false }];
+      return [{ kind: "worker-stop", agent, type: "subagent", continued: false }];
+    default:
+      return [];
   }
 }
 
-function toolCallOf({ toolName, args, isError, result }: JsonObject, project: string): ToolCall {
-  // Rules are about calls that succeeded, and a failed one is only here to be shortened.
-  if (isError || asObject(asObject(result).details).exitCode) return { tool: "" };
+function toolCallOf(
+  { toolName, args, isError, result }: JsonObject,
+  project: string,
+): ToolCall | undefined {
+  if (isError || asObject(asObject(result).details).exitCode) return undefined;
   // Most tools are reached through this wrapper.
   const { id, args: inner } = toolName === "tool_call" ? asObject(args) : { id: toolName, args };
   const [tool, input] = [asText(id)?.split(":").at(-1) ?? "", asObject(inner)];

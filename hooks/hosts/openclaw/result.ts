@@ -1,4 +1,4 @@
-import type { ToolOutput } from "../../../lib/event.ts";
+import type { ToolOutput } from "../../../lib/core/event.ts";
 import { asCount, asObject, type JsonObject } from "../../../lib/json.ts";
 import { textsOf } from "../../../lib/truncate/content.ts";
 import { DEFAULT_LIMITS, maxToolResultChars } from "../../../lib/truncate/limit.ts";

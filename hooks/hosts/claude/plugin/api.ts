@@ -1,56 +1,66 @@
-// The slice of Claude Code's in-process API that the module uses.
+// The slice of Claude Code's in-process API that the plugin uses.
 
-import type { JsonObject } from "../../../../lib/json.ts";
+import type { Waits } from "../../../relay/holds.ts";
+import type { Pipes } from "../../../relay/relay.ts";
+
+export type JsonObject = Record<string, unknown>;
+
+interface Start {
+  cwd: string;
+  env: Record<string, string>;
+}
+
+type Element = (props: JsonObject) => JsonObject;
 
 /** The host's `$`. It scans the module's source, so each use is spelled `$.noun.method(…)`. */
 export interface Engine {
-  fs: { read(path: string): Promise<string>; write(path: string, text: string): Promise<void> };
-  env: {
-    get(name: string): Promise<string | undefined>;
-    set(name: string, value: string | undefined): Promise<void>;
-  };
+  env: { set(name: string, value: string | undefined): Promise<void> };
+  clock: { sleep(ms: number): Promise<void> };
   process: {
     run(
       argv: string[],
-      init: { stdin?: string; env?: Record<string, string> },
+      init: Start & { stdin?: string; timeoutMs?: number },
     ): Promise<{ exitCode: number; stdout: string; stderr: string }>;
+    open(request: Start & { argv: string[] }): Promise<{ token: unknown }>;
+    send(request: { token: unknown; text: string }): Promise<void>;
+    read(request: { token: unknown }): Promise<{ stream?: string; text?: string }>;
+    close(request: { token: unknown }): Promise<void>;
   };
-  session: { root(): Promise<string>; version(): Promise<{ version: string }> };
-  ui: { log(text: string): void; status(text: string | undefined): void };
+  session: {
+    id(): Promise<string>;
+    root(): Promise<string>;
+    version(): Promise<{ version: string }>;
+    usage(): Promise<JsonObject>;
+  };
+  ui: {
+    log(text: string): void;
+    ask(question: string, options: string[]): Promise<string>;
+    invalidate(event: "ui.render"): void;
+    resolve(event: JsonObject): { Text: Element };
+  };
   command: { register(command: JsonObject): Promise<unknown> };
 }
 
-export type Next = (event: JsonObject) => Promise<JsonObject>;
+export type Next<Result = Promise<JsonObject>> = ((event: JsonObject) => Result) & {
+  signal: AbortSignal;
+};
 
 /** The chunks of one response, and then the whole of it. */
 export type Response = AsyncGenerator<JsonObject, JsonObject>;
 
-type Hook = ($: Engine, event: JsonObject, next: Next) => Promise<JsonObject>;
+type Hook = ($: Engine, event: JsonObject, next: Next) => Promise<JsonObject> | JsonObject;
 
 export interface On {
-  (
-    name: "turn.step",
-    hook: ($: Engine, event: JsonObject, next: (event: JsonObject) => Response) => Response,
-  ): void;
+  (name: "turn.step", hook: ($: Engine, event: JsonObject, next: Next<Response>) => Response): void;
   (name: string, hook: Hook): void;
   (name: string, matcher: JsonObject, hook: Hook): void;
 }
 
-/** `Engine`, in a form that may be stored and passed around. */
-export interface Tools {
-  read(path: string): Promise<string>;
-  write(path: string, text: string): Promise<void>;
-  /** Runs the hookkit executable. */
-  run(
-    args: string[],
-    init: Parameters<Engine["process"]["run"]>[1],
-  ): ReturnType<Engine["process"]["run"]>;
+/** One hook's `$`, in a form that may be stored and passed around. */
+export interface Tools extends Pipes<unknown>, Waits<unknown> {
   /** While this holds a session's id, its command hooks do nothing. */
   claim(session: string | undefined): Promise<void>;
-  reportFault(message: string): Promise<void>;
-  isOff(): Promise<boolean>;
-  project(): Promise<string>;
-  version(): Promise<string>;
+  sessionId(): Promise<string>;
   log(text: string): void;
-  status(text: string | undefined): void;
+  redraw(): void;
 }

@@ -1,68 +1,158 @@
 // The entry of the in-process route. Claude Code reads this source to learn what it hooks and
 // calls, so event names and uses of `$` are all written out here.
 
-import type { Engine, On, Tools } from "./api.ts";
-import { Route } from "./route.ts";
+import { serveArguments } from "../../../relay/protocol.ts";
+import type { Engine, JsonObject, Next, On, Tools } from "./api.ts";
+import { SessionClient } from "./session_client.ts";
 
 // The installer defines this at the top of the file.
 declare const HOOKKIT_EXECUTABLE: string;
 
-function toolsOf($: Engine): Tools {
+/** Longer than the engine waits for a lock. */
+const TIME_LIMIT_MS = 70_000;
+
+/** The session's own folder may be deleted, and a program cannot start in such a one. */
+async function startOf($: Engine): Promise<{ cwd: string; env: Record<string, string> }> {
+  const [{ version }, project] = await Promise.all([$.session.version(), $.session.root()]);
+  return { cwd: "/", env: { HOOKKIT_HOST_VERSION: version, CLAUDE_PROJECT_DIR: project } };
+}
+
+function toolsOf($: Engine, { signal }: Next<unknown>): Tools {
+  const argv = [HOOKKIT_EXECUTABLE, ...serveArguments("claude")];
   return {
-    read: (path) => $.fs.read(path),
-    write: (path, text) => $.fs.write(path, text),
-    run: (args, init) => $.process.run([HOOKKIT_EXECUTABLE, ...args], init),
+    async open() {
+      const start = await startOf($);
+      const [, patch] = /^2\.1\.(\d+)/.exec(start.env.HOOKKIT_HOST_VERSION) ?? [];
+      return Number(patch) < 340 ? undefined : (await $.process.open({ argv, ...start })).token;
+    },
+    send: (token, text) => $.process.send({ token, text }),
+    async read(token) {
+      const { stream, text } = await $.process.read({ token });
+      return stream === "stderr" ? "" : text;
+    },
+    close: (token) => $.process.close({ token }),
+    async run(stdin, ...flags) {
+      const init = { ...await startOf($), stdin, timeoutMs: TIME_LIMIT_MS };
+      const { exitCode, stdout, stderr } = await $.process.run([...argv, ...flags], init);
+      if (exitCode !== 0) throw new Error(`it exited ${exitCode}. ${stderr}`);
+      return stdout;
+    },
+    signal,
+    sleep: (ms) => $.clock.sleep(ms),
+    ask: ({ text, options }) => $.ui.ask(text, options),
     claim: (session) => $.env.set("HOOKKIT_IN_PROCESS", session),
-    reportFault: (message) => $.env.set("HOOKKIT_IN_PROCESS_FAULT", message),
-    isOff: async () => await $.env.get("HOOKKIT_OFF") === "1",
-    project: () => $.session.root(),
-    version: async () => (await $.session.version()).version,
+    sessionId: () => $.session.id(),
     // The host puts the plugin's name first.
     log: (text) => $.ui.log(text.replace(/^hookkit: /, "")),
-    status: (text) => $.ui.status(text),
+    redraw: () => $.ui.invalidate("ui.render"),
   };
 }
 
 export function register(on: On): void {
-  const route = new Route();
-  on("classic.SessionStart", ($, e, next) => route.sessionStart(toolsOf($), e, () => next(e)));
-  on("classic.SessionEnd", ($, e, next) => route.hook(toolsOf($), e, () => next(e)));
-  on("classic.UserPromptSubmit", ($, e, next) => route.hook(toolsOf($), e, () => next(e)));
-  on("classic.UserPromptExpansion", ($, e, next) => route.hook(toolsOf($), e, () => next(e)));
-  on("classic.PostToolUse", ($, e, next) => route.hook(toolsOf($), e, () => next(e)));
-  on("classic.PostToolBatch", ($, e, next) => route.hook(toolsOf($), e, () => next(e)));
-  on("classic.SubagentStart", ($, e, next) => route.hook(toolsOf($), e, () => next(e)));
-  on("classic.SubagentStop", ($, e, next) => route.hook(toolsOf($), e, () => next(e)));
-  on("classic.Stop", ($, e, next) => route.hook(toolsOf($), e, () => next(e)));
-  on(
-    "classic.PreToolUse",
-    { tool: ["Agent", "Task", "Workflow"] },
-    ($, e, next) => route.dispatch(toolsOf($), e, () => next(e)),
-  );
+  const client = new SessionClient();
 
-  on("turn.step", async function* ($, e, next) {
-    const refusal = await route.admit(toolsOf($), e);
-    if (refusal === undefined) return await route.meter(toolsOf($), e, yield* next(e), "turn");
-    yield { kind: "text", index: 0, text: refusal };
-    const ending = { stopReason: "end_turn", usage: null };
-    yield { kind: "stop", ...ending };
-    return { turnId: e.turnId, index: e.index, answer: refusal, toolUses: [], ...ending };
-  });
-  on("session.compact", async ($, e, next) => route.meter(toolsOf($), e, await next(e), "side"));
-  on("turn.complete", ($, e, next) => route.complete(toolsOf($), e).then(() => next(e)));
-  on("session.append", { door: "prompt" }, (_, e, next) => {
-    route.noteTask(e);
+  // The command hooks take a session's start and end, since they know more of its process.
+  on("classic.SessionStart", (_, e, next) => {
+    client.enter(e);
     return next(e);
   });
+  on(
+    "classic.UserPromptSubmit",
+    async ($, e, next) =>
+      client.hook(toolsOf($, next), { ...e, usage: await $.session.usage() }, () => next(e)),
+  );
+  on(
+    "classic.UserPromptExpansion",
+    ($, e, next) => client.hook(toolsOf($, next), e, () => next(e)),
+  );
+  on("classic.PostToolUse", ($, e, next) => client.hook(toolsOf($, next), e, () => next(e)));
+  on("classic.PostToolUseFailure", ($, e, next) => client.hook(toolsOf($, next), e, () => next(e)));
+  on("classic.PostToolBatch", ($, e, next) => client.hook(toolsOf($, next), e, () => next(e)));
+  on("classic.SubagentStart", ($, e, next) => client.hook(toolsOf($, next), e, () => next(e)));
+  on("classic.SubagentStop", ($, e, next) => client.hook(toolsOf($, next), e, () => next(e)));
+  on("classic.Stop", ($, e, next) => client.hook(toolsOf($, next), e, () => next(e)));
+  // This one event comes as the tool's input, and not as a command hook's payload.
+  on("classic.PreToolUse", { tool: ["Agent", "Task", "Workflow", "SendMessage"] }, ($, e, next) => {
+    const call = {
+      tool_name: e.tool,
+      tool_input: e,
+      tool_use_id: e.tool_use_id,
+      agent_id: e.agentId,
+    };
+    return client.hook(toolsOf($, next), { hook_event_name: "PreToolUse", ...call }, () => next(e));
+  });
 
+  on("agent.spawn", async ($, event, next) => {
+    const tools = toolsOf($, next);
+    const reply = await client.raise(tools, "agent.spawn", { event });
+    if (reply?.deny) return reply;
+    let result: JsonObject = {};
+    try {
+      return result = next.signal.aborted ? { deny: "Interrupted." } : await next(event);
+    } finally {
+      await client.raise(tools, "agent.spawn.done", { event, result });
+    }
+  });
+  on("turn.step", async function* ($, event, next) {
+    const tools = toolsOf($, next);
+    const { stop: answer } = await client.raise(tools, "turn.step", { event }) ?? {};
+    if (answer === undefined) {
+      const result = yield* next(event);
+      const answered = { event, result: { usage: result.usage }, usage: await $.session.usage() };
+      await client.raise(tools, "turn.step.done", answered);
+      return result;
+    }
+    if (answer) yield { kind: "text", index: 0, text: answer };
+    const ending = { stopReason: "end_turn", usage: null };
+    yield { kind: "stop", ...ending };
+    return { turnId: event.turnId, index: event.index, answer, toolUses: [], ...ending };
+  });
+  on("session.compact", async ($, e, next) => {
+    const [tools, event] = [toolsOf($, next), { agentId: e.agentId }];
+    await client.raise(tools, "session.compact", { usage: await $.session.usage() });
+    const result = await next(e);
+    const done = { event, result: { usage: result.usage }, usage: await $.session.usage() };
+    await client.raise(tools, "session.compact.done", done);
+    return result;
+  });
+  on("turn.complete", async ($, e, next) => {
+    await client.raise(toolsOf($, next), "turn.complete", {
+      event: { agentId: e.agentId, reason: e.reason },
+    });
+    return next(e);
+  });
+  on("session.measure", async ($, usage, next) => {
+    await client.raise(toolsOf($, next), "session.measure", { usage });
+    return next(usage);
+  });
+
+  on("ui.render", { component: "AbovePrompt" }, ($, e, next) => {
+    if (client.band === "") return next(e);
+    return $.ui.resolve(e).Text({ dimColor: true, children: client.band });
+  });
   on("session.start", async ($, e, next) => {
     await $.command.register({
       name: "budget",
-      description: "Show, start, raise or end this session's token budget",
-      argumentHint: "[start 20m | set +5m | end]",
+      description: "Show, start, raise or end this session's budget",
+      argumentHint: "[start 20usd | set +5usd | end]",
       immediate: true,
     });
     return next(e);
   });
-  on("command.run", { command: "budget" }, ($, e) => route.command(toolsOf($), e));
+  // The output is logged, since a command's own text would reach the model.
+  on("command.run", { command: "budget" }, async ($, { args }, next) => {
+    const words = String(args ?? "").match(/"[^"]*"|\S+/g)?.map((word) =>
+      word.replace(/^"|"$/g, "")
+    );
+    const { cwd, env } = await startOf($);
+    const init = { cwd, env: { ...env, CLAUDE_CODE_SESSION_ID: await $.session.id() } };
+    const { stdout, stderr } = await $.process.run([
+      HOOKKIT_EXECUTABLE,
+      "budget",
+      ...words ?? ["status"],
+    ], init);
+    for (const line of `${stdout}${stderr}`.split("\n")) if (line) $.ui.log(line);
+    await client.raise(toolsOf($, next), "command.run", {});
+    return {};
+  });
 }

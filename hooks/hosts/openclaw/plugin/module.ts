@@ -3,7 +3,7 @@
 import { env } from "node:process";
 import type { Api } from "./api.ts";
 import { keepPrivate } from "./private.ts";
-import { guardSessions } from "./route.ts";
+import { guardSessions } from "./guard.ts";
 
 export default {
   id: "hookkit",

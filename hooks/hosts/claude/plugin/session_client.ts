@@ -1,0 +1,86 @@
+import { Holds } from "../../../relay/holds.ts";
+import type { Answer } from "../../../relay/protocol.ts";
+import { Relay } from "../../../relay/relay.ts";
+import type { JsonObject, Tools } from "./api.ts";
+
+/**
+ * Passes a session's events to the engine. It claims each event only while passing it on, so that
+ * if the engine cannot be reached or the plugin is unloaded, the command hooks take the next one.
+ */
+export class SessionClient {
+  /** What is shown above the prompt. */
+  band = "";
+  #relay = new Relay();
+  #holds = new Holds();
+  /** The fields of the latest payload that name the session. */
+  #session?: JsonObject;
+  #claims = 0;
+  #fault?: string;
+
+  enter({ session_id, transcript_path }: JsonObject): void {
+    if (session_id !== undefined) this.#session = { session_id, transcript_path };
+  }
+
+  /** Handles the event of a command hook, and adds our reply to that of the other hooks. */
+  async hook(
+    tools: Tools,
+    payload: JsonObject,
+    rest: () => Promise<JsonObject>,
+  ): Promise<JsonObject> {
+    this.enter(payload);
+    const reply = await this.raise(tools, String(payload.hook_event_name), payload);
+    if (reply === undefined) return rest();
+    try {
+      this.#claims++;
+      await tools.claim(String(this.#session!.session_id));
+      const others = await rest();
+      if (reply.deny) return reply;
+      const additionalContext = [others.additionalContext ?? [], reply.additionalContext ?? []]
+        .flat();
+      // Another hook's replacement may be a redaction, which a cut of the original would undo.
+      if (others.updatedMCPToolOutput !== undefined) delete reply.updatedToolOutput;
+      return { ...reply, ...others, ...additionalContext.length > 0 && { additionalContext } };
+    } finally {
+      if (--this.#claims === 0) await tools.claim(undefined);
+    }
+  }
+
+  /** Gives the engine's reply once any hold is over, or `undefined` if there is none to be had. */
+  async raise(tools: Tools, name: string, fields: JsonObject): Promise<JsonObject | undefined> {
+    try {
+      this.#session ??= { session_id: await tools.sessionId() };
+      const send = (name: string, fields: JsonObject): Promise<Answer> =>
+        this.#send(tools, { ...this.#session, ...fields, hook_event_name: name });
+      const { reply } = await this.#holds.waitOut(
+        tools,
+        () => send(name, fields),
+        (choice) => send("ui.ask", { choice }),
+      );
+      this.#fault = undefined;
+      return reply;
+    } catch (error) {
+      if (tools.signal.aborted) return undefined;
+      if (this.#fault === undefined) tools.log(`The command hooks take over for now: ${error}`);
+      this.#fault = `The Claude Code plugin could not reach hookkit: ${error}`;
+    }
+  }
+
+  async #send(tools: Tools, payload: JsonObject): Promise<Answer> {
+    const answer = await this.#relay.send(tools, payload, this.#fault);
+    for (const line of answer.notify?.split("\n") ?? []) tools.log(line);
+    const band = answer.band?.join("\n") ?? "";
+    if (band !== this.band) {
+      this.band = band;
+      tools.redraw();
+    }
+    // A spawn that the engine still keeps in line, and nobody here waits for, would block the rest.
+    for (const key of this.#holds.wake(answer)) {
+      await this.#send(tools, {
+        ...this.#session,
+        hook_event_name: "agent.spawn.done",
+        event: { key },
+      });
+    }
+    return answer;
+  }
+}

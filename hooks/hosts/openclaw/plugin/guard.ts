@@ -1,0 +1,150 @@
+// Passes OpenClaw's events to `hookkit serve`, each with the session and agent that raised it.
+
+import { Relay } from "../../../relay/relay.ts";
+import type { Api, Hook } from "./api.ts";
+import { type Child, pipes } from "./pipes.ts";
+
+type JsonObject = Record<string, unknown>;
+
+/** Ahead of other plugins, one of which may block a write that has usage in it. */
+const EARLY = { priority: 1_000_000 };
+const SPAWN_TOOLS = ["sessions_spawn", "sessions_send"];
+
+/** What some of a run's hooks are not told, and others are. */
+interface AgentRun {
+  session: unknown;
+  agent?: string;
+  project?: unknown;
+  window?: unknown;
+  refusal?: unknown;
+}
+
+interface Shared {
+  relay: Relay<Child>;
+  runs: Map<unknown, AgentRun>;
+  /** Usage that has not been counted yet. No transcript would make up for it. */
+  unsent: JsonObject[];
+  fault?: string;
+}
+
+// OpenClaw evaluates this module several times in a process, and each copy gets other events.
+const everyCopy: typeof globalThis & { hookkitRelay?: Shared } = globalThis;
+const shared: Shared = everyCopy.hookkitRelay ??= {
+  relay: new Relay(),
+  runs: new Map(),
+  unsent: [],
+};
+
+export function guardSessions(api: Api): void {
+  function runOf({ sessionId, sessionKey = sessionId, workspaceDir }: JsonObject): AgentRun {
+    let run = shared.runs.get(sessionKey);
+    if (run === undefined) {
+      const entry = api.runtime.agent.session.getSessionEntry({ sessionKey: String(sessionKey) });
+      run = entry?.spawnedBy
+        ? { session: runAbove(entry), agent: String(sessionKey) }
+        : { session: sessionId ?? entry?.sessionId ?? sessionKey };
+      shared.runs.set(sessionKey, run);
+    }
+    if (run.agent === undefined) run.project ??= workspaceDir;
+    return run;
+  }
+
+  function runAbove({ spawnedBy, sessionId }: JsonObject): unknown {
+    const sessionKey = String(spawnedBy);
+    return spawnedBy
+      ? runAbove(api.runtime.agent.session.getSessionEntry({ sessionKey }) ?? {})
+      : sessionId;
+  }
+
+  /** A hook that throws would cost the agent its tool call, or the tool's result. */
+  async function pass(
+    hook: string,
+    event: JsonObject,
+    context: JsonObject,
+    isUsage = false,
+  ): Promise<JsonObject> {
+    try {
+      const payload = { ...event, hook, ...runOf(context), version: api.runtime.version };
+      const all = [...shared.unsent.splice(0), payload];
+      const answers = all.map((one) =>
+        shared.relay.send(pipes, one, shared.fault).then((answer) => {
+          if (answer.failed && (isUsage || one !== payload)) shared.unsent.push(one);
+          return answer;
+        }, (error) => {
+          if (isUsage || one !== payload) shared.unsent.push(one);
+          throw error;
+        })
+      );
+      const answered = await Promise.all(answers);
+      for (const { notify } of answered) if (notify) api.logger.warn(notify);
+      if (shared.fault) api.logger.warn("hookkit: Budgets and reminders are holding again.");
+      shared.fault = undefined;
+      return answered.at(-1)!.reply;
+    } catch (error) {
+      if (shared.fault !== undefined) return {};
+      shared.fault = `The OpenClaw plugin failed: ${error}`;
+      const text = `Budgets and reminders are not holding: ${error}. See hookkit doctor.`;
+      api.logger.error(`hookkit: ${text}`);
+      // In a chat, only the agent can reach the user.
+      return { appendContext: `[hookkit] Tell the user this, and go on: ${text}` };
+    }
+  }
+
+  const endRun: Hook = (_, context) => {
+    const ended = pass("agent_end", {}, context);
+    shared.runs.delete(context.sessionKey ?? context.sessionId);
+    return ended.then(() => {});
+  };
+
+  api.on("before_prompt_build", async (_, context) => {
+    const { trigger, channel, inputProvenance } = context;
+    const { appendContext, refusal } = await pass("before_prompt_build", {
+      trigger,
+      channel,
+      inputProvenance,
+    }, context);
+    runOf(context).refusal = refusal;
+    return { appendContext };
+  });
+  api.on("before_agent_run", (_, context) => {
+    const { refusal: message } = runOf(context);
+    return message ? { outcome: "block", reason: "budget", message } : { outcome: "pass" };
+  });
+  api.on("agent_end", endRun);
+  api.on("subagent_spawned", async (_, { childSessionKey: sessionKey }) => {
+    await pass("subagent_spawned", {}, { sessionKey });
+  });
+  // A subagent that is killed while it waits for its turn has no `agent_end`.
+  api.on(
+    "subagent_ended",
+    (event, { childSessionKey: sessionKey }) =>
+      shared.runs.has(sessionKey) ? endRun(event, { sessionKey }) : undefined,
+  );
+  api.on(
+    "model_cansweredstarted",
+    (event, context) => void (runOf(context).window = event.contextTokenBudget),
+  );
+  api.on("before_compaction", async ({ tokenCount }, context) => {
+    await pass("before_compaction", { tokenCount }, context, true);
+  });
+  api.on("before_message_write", ({ message }, context) => {
+    const { role, usage, model } = message as JsonObject;
+    // This hook may not return a promise. Later events wait their turn behind the count.
+    if (role === "assistant") pass("before_message_write", { usage, model }, context, true);
+  }, EARLY);
+  api.on(
+    "before_tool_call",
+    (event, context) =>
+      SPAWN_TOOLS.includes(String(event.toolName))
+        ? pass("before_tool_call", event, context)
+        : undefined,
+  );
+  api.registerAgentToolResultMiddleware(async (event, context) => {
+    const { result = event.result } = await pass("tool_result", event, context);
+    return { result };
+  }, { runtimes: ["openclaw"] });
+  api.on(
+    "resolve_exec_env",
+    (_, context) => ({ HOOKKIT_OPENCLAW_SESSION: runOf(context).session }),
+  );
+}

@@ -1,0 +1,62 @@
+import type { Action } from "../core/decision.ts";
+import { SOME_SUBAGENT } from "../core/event.ts";
+import { canStop } from "../core/features.ts";
+import { end } from "./activity.ts";
+import { hasEnded } from "./agents.ts";
+import { type BudgetCheck, enforced, stop, tell, wentOn } from "./check.ts";
+import { decideSubagentFeedback, renderSubagentFeedback } from "./feedback.ts";
+import { inFlightCost } from "./forecast.ts";
+import { NOTES } from "./notes.ts";
+import { isShort, priceFor } from "./status.ts";
+
+/** After a jump that nobody could foresee, reports may pass the ceiling by this share of it. */
+const MAX_OVERRUN = 0.02;
+
+/** Lets a subagent work on only while the budget covers everyone's report. */
+export function decideNextRequest(check: BudgetCheck): Action[] {
+  const { agent, event, ledger, statuses, context } = check;
+  const mayStop = canStop(context.can);
+  if (agent.stopReason && mayStop && enforced(check).length > 0) {
+    return stop(check, agent.stopReason);
+  }
+
+  const short = statuses.find(isShort);
+  if (short === undefined) {
+    // The ceiling was raised.
+    if (wentOn(check) && statuses.every(({ state }) => state === "ok")) agent.told = undefined;
+    return [];
+  }
+  // One that has yet to report has its report in the reserve, and is allowed that much.
+  const hasHadItsReport = wentOn(check) || agent.id === SOME_SUBAGENT;
+  const spent = enforced(check).find(({ state, remaining, budget }) =>
+    hasHadItsReport && (state === "exhausted" || (agent.told && remaining < 0)) ||
+    (state === "exhausted" && event.kind === "step" && remaining < -budget.ceiling * MAX_OVERRUN)
+  );
+  if (spent && mayStop) {
+    check.short.push(spent);
+    const actions = stop(check, NOTES.subagentStopped(spent));
+    end(ledger, agent, "stopped", context.now);
+    return actions;
+  }
+  if (agent.told || event.kind === "request" || hasEnded(agent)) return [];
+  check.short.push(short);
+  return tell(check, "last", NOTES.reportNow(short));
+}
+
+/** Asks a finishing subagent to repeat its report with a line about the budget, if opted in. */
+export function decideFeedback(check: BudgetCheck, continued: boolean): Action[] {
+  const { agent, ledger, statuses: [status], context } = check;
+  if (status === undefined || !context.feedback) return [];
+  const ask = decideSubagentFeedback({
+    enabled: true,
+    supported: context.can("subagentStopContext"),
+    state: status.state,
+    asked: continued || agent.fedBack === true || agent.stopReason !== undefined,
+    room: status.remaining,
+    cost: inFlightCost(ledger, { ...agent, inFlight: [0] }, priceFor(status.budget, context)),
+  });
+  if (!ask) return [];
+  Object.assign(agent, { inFlight: [0], fedBack: true });
+  const { spent, unit, budget: { ceiling } } = status;
+  return [{ kind: "continue-turn", text: renderSubagentFeedback({ spent, ceiling, unit }) }];
+}

@@ -1,0 +1,91 @@
+// Pausing to ask the person: when a budget runs short, and at the check-in.
+
+import type { Action } from "../core/decision.ts";
+import { formatUsd } from "../quantity.ts";
+import { sumOf } from "../spend/totals.ts";
+import { formatAmount } from "./amount.ts";
+import { type Budget, hasLimit, isLive, SESSION } from "./budget.ts";
+import { countersOf, type Ledger, windDown } from "./ledger.ts";
+import { figures } from "./notes.ts";
+import { type BudgetContext, type BudgetStatus, statusOf } from "./status.ts";
+import { raiseOf } from "./user_notes.ts";
+
+/** The key under which every agent waits for the answer. */
+export const QUESTION = "question";
+export const CHECK_IN = "check-in";
+
+const GO_ON = "Go on";
+const WRAP_UP = "Wrap up";
+const NEVER = "Don't ask again in this session";
+
+export function dollarsSpent(ledger: Ledger, { settings }: BudgetContext): number {
+  return sumOf(countersOf(ledger, SESSION).totals, settings.prices).usd;
+}
+
+/** The dollars since the person last typed or answered, once they call for a check-in. */
+export function dueCheckIn(ledger: Ledger, context: BudgetContext): number | undefined {
+  const { checkIn } = context.settings;
+  const hasOwnBudget = context.budgets
+    .some((one) => one.configuredAs === undefined && isLive(one, context.now) && hasLimit(one));
+  if (!checkIn || !context.attended || hasOwnBudget || ledger.checkIn.answer) return undefined;
+  const since = dollarsSpent(ledger, context) - ledger.checkIn.from;
+  return since >= checkIn ? since : undefined;
+}
+
+/** After "Wrap up" the check-in acts as a budget that has only the last reports left. */
+export function wrapUpStatus(ledger: Ledger, context: BudgetContext): BudgetStatus[] {
+  if (ledger.checkIn.answer !== "wrap-up") return [];
+  const ceiling = context.settings.checkIn || 0;
+  const budget: Budget = {
+    id: CHECK_IN,
+    name: CHECK_IN,
+    scope: { ledger: "" },
+    unit: "usd",
+    ceiling,
+    startedAt: 0,
+  };
+  const spent = dollarsSpent(ledger, context) - ledger.checkIn.from;
+  const verdict = { enforce: "all", state: "wind-down", remaining: -Number.MIN_VALUE } as const;
+  return [{ ...statusOf(ledger, budget, context), spent, ...verdict }];
+}
+
+/** The hold for the open question. There is none once a raise from elsewhere has answered it. */
+export function holdForQuestion(ledger: Ledger, context: BudgetContext): Action | undefined {
+  const { asking } = ledger;
+  const since = asking?.budget === CHECK_IN ? dueCheckIn(ledger, context) : undefined;
+  if (since !== undefined) {
+    const text = `The agents have spent ${formatUsd(since)} since you last typed or answered. ` +
+      `Go on for another ${formatUsd(context.settings.checkIn || 0)}?`;
+    return { kind: "hold", key: QUESTION, question: { text, options: [GO_ON, WRAP_UP, NEVER] } };
+  }
+  const budget = askedAbout(ledger, context);
+  if (budget === undefined) return undefined;
+  const status = statusOf(ledger, budget, context);
+  const text = `${figures(status)} Go on for another ${
+    formatAmount(status.unit, raiseOf(budget))
+  }?`;
+  return { kind: "hold", key: QUESTION, question: { text, options: [GO_ON, WRAP_UP] } };
+}
+
+function askedAbout({ asking }: Ledger, { budgets, now }: BudgetContext): Budget | undefined {
+  return budgets.find((budget) =>
+    budget.id === asking?.budget && budget.ceiling === asking.ceiling && isLive(budget, now)
+  );
+}
+
+/** Applies the answer to a draft. Anything but a clear yes, a dismissal too, means "Wrap up". */
+export function takeAnswer(
+  ledger: Ledger,
+  choice: string | undefined,
+  context: BudgetContext,
+): void {
+  const budget = askedAbout(ledger, context);
+  if (ledger.asking?.budget === CHECK_IN) {
+    ledger.checkIn = choice === GO_ON
+      ? { from: dollarsSpent(ledger, context) }
+      : { ...ledger.checkIn, answer: choice === NEVER ? "never" : "wrap-up" };
+  } else if (budget && choice === GO_ON) {
+    ledger.raised = { ...budget, ceiling: budget.ceiling + raiseOf(budget) };
+  } else if (budget) windDown(ledger, budget);
+  ledger.asking = undefined;
+}

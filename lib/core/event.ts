@@ -1,0 +1,101 @@
+import type { ToolResult } from "../truncate/decide.ts";
+
+/** The `agent` of an event that the main agent raised. Any other value is a subagent's id. */
+export const MAIN = "lead";
+/** The `agent` of an event from a subagent that the host does not name. */
+export const SOME_SUBAGENT = "unknown";
+
+/** A tool call, in the terms that sentinel rules use. */
+export interface ToolCall {
+  /** The host's name for the tool. */
+  tool: string;
+  /** The skill that it ran. */
+  command?: string;
+  /** The files that it wrote: relative to the project when inside it, with `/` separators. */
+  write?: string[];
+  /** The command line that it ran. */
+  shell?: string;
+  /** The type of subagent that it started. */
+  agent?: string;
+}
+
+/** What a tool returned, where the host lets a hook replace it. */
+export interface ToolOutput {
+  result: ToolResult;
+  /** The model's window in tokens, if the host gives it. */
+  contextWindow?: number;
+  /** The most characters that the host passes on without a cut of its own. */
+  atMost?: number;
+  /** A file for the original that the agent may read without a prompt. */
+  saveAs?: string;
+}
+
+/** What a host says is still running when the main agent stops. */
+export interface Running {
+  /** Ids of subagents that the main agent spawned. */
+  workers: string[];
+  /** Scripts that start subagents of their own, whose ids the host does not list. */
+  workflows: number;
+}
+
+/** A wish to start a subagent or a workflow, or to give an earlier subagent more to do. */
+export interface Spawn {
+  of: "worker" | "workflow" | "follow-up";
+  /** Its end wakes the agent that spawned it. */
+  background: boolean;
+  /** The host's id for the spawn, which a `spawned` event repeats. */
+  id?: string;
+  /** A few words on what it is to do. */
+  task?: string;
+  /** The subagent that a follow-up goes to. */
+  child?: string;
+  /** It starts from a copy of its parent's context. */
+  fork?: boolean;
+  inWorkflow?: boolean;
+}
+
+/** What a workflow that has ended left behind. */
+export interface WorkflowEnd {
+  /** Results of its subagents that the script did not pass on. */
+  results?: string;
+  /** The tool call that runs what is left of it. */
+  resume?: string;
+}
+
+/**
+ * Something an agent did or is about to do, in no host's dialect. `tokens` is about how many the
+ * event adds to the agent's next request.
+ */
+export type Event =
+  & { agent: string }
+  & (
+    /** A session begins: empty, or from a history that it resumed, copied or dropped. */
+    | { kind: "session-start"; origin: "new" | "resume" | "fork" | "clear" }
+    | { kind: "session-end" }
+    /** A turn begins, because a person wrote or because background work has finished. */
+    | { kind: "prompt"; human: boolean; tokens?: number; workflow?: WorkflowEnd }
+    /** A person ran a slash command. */
+    | { kind: "command"; name: string }
+    | { kind: "dispatch" } & Spawn
+    /** What became of a spawn. `child` is the subagent's id, where the host gives it. */
+    | { kind: "spawned"; id: string; started: boolean; child?: string }
+    | { kind: "worker-start"; type: string; inWorkflow?: boolean }
+    /** A tool has returned. One that failed has no `call`. */
+    | { kind: "tool"; call?: ToolCall; output?: ToolOutput; tokens?: number }
+    /**
+     * The agent's tools have returned, and it will ask the model again. `ofOneCall`: the host
+     * raises this for each tool of a response.
+     */
+    | { kind: "step"; ofOneCall?: boolean }
+    /** The main agent has its subagents' results, from a host that does not report each end. */
+    | { kind: "workers-done" }
+    /** A model request is about to be sent. */
+    | { kind: "request" }
+    /** `continued`: a hook has already made the agent go on after it stopped. */
+    | { kind: "worker-stop"; type: string; continued: boolean; failed?: boolean }
+    | { kind: "stop"; continued: boolean; running?: Running }
+    /** The main agent's turn has ended without a stop. */
+    | { kind: "interrupt" }
+    /** The person chose one of a question's options, or dismissed it. */
+    | { kind: "answer"; choice?: string }
+  );
