@@ -7,6 +7,8 @@
 
 export { type Feature, type HostName, supports } from "./lib/features.ts";
 export { truncateToolResult } from "./lib/truncate/content.ts";
+export { contextWindowOf } from "./lib/context_window.ts";
+export { truncateStepResults } from "./lib/truncate/step.ts";
 export { type LimitOptions, maxToolResultChars } from "./lib/truncate/limit.ts";
 export {
   type KeepOptions,

@@ -21,9 +21,17 @@ export function parentOf(path: string): string {
 
 /** The part of a resolved path below a resolved folder, or `undefined` when it lies outside. */
 export function pathWithin(folder: string, path: string): string | undefined {
-  if (path === folder) return "";
   const prefix = folder.endsWith("/") ? folder : `${folder}/`;
-  return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+  const start = `${path}/`.slice(0, prefix.length);
+  const isSame = ignoresCase(folder)
+    ? start.toLowerCase() === prefix.toLowerCase()
+    : start === prefix;
+  return isSame ? path.slice(prefix.length) : undefined;
+}
+
+/** On Windows, names that differ only in case are the same. */
+export function ignoresCase(path: string): boolean {
+  return WINDOWS_ROOT.test(path);
 }
 
 /** A path as rules name it: relative to the folder when inside it, else in full. */

@@ -1,33 +1,38 @@
 import { resolvePath } from "../../lib/paths.ts";
 import { printable } from "../../lib/printable.ts";
 import { formatCount, parseCount } from "../../lib/quantity.ts";
-import type { Shortened } from "../../lib/recover/fit.ts";
-import { DEFAULT_LIMITS, limitOf } from "../../lib/truncate/limit.ts";
-import { parseValue, readArguments, UsageError } from "../cli/arguments.ts";
+import { limitOf } from "../../lib/truncate/limit.ts";
+import { parseValue, readArguments } from "../cli/arguments.ts";
 import { realFolder, replaceFile, unlessMissing } from "../files.ts";
 import { recoverClaude } from "../hosts/claude/recover.ts";
-import { appendRows, type Rows } from "../recover/rows.ts";
+import { findSession } from "../recover/find.ts";
+import { appendRows, type Recovery, type Rows } from "../recover/rows.ts";
 import { recoverTree } from "../recover/tree.ts";
 import { listSessions, saveSession } from "../state/sessions.ts";
 import { withLock } from "../state/store.ts";
 
-export const help = `Revives a session that oversized tool results have made too long to send.
+export const help = `Revives a session that has become too long to send.
 
-Usage: hookkit recover SESSION_FILE [--context-window TOKENS] [--dry-run] [--json]
+Usage: hookkit recover [SESSION_FILE | SESSION_ID] [--context-window TOKENS] [--dry-run] [--json]
 
-A Claude Code transcript is copied to a new session beside it. A pi or OpenClaw session gets a
-new branch. Nothing is removed. Close the session first.
+With no session named, it takes this folder's latest. A Claude Code transcript is copied to a new
+session beside it. A pi or OpenClaw session gets a new branch. Nothing is removed. Close the
+session first.
 
-  --context-window TOKENS  the size of the model's window (default: 200k)
+  --context-window TOKENS  the size of the window (default: that of the session's model)
   --dry-run                say what would be shortened, and write nothing
   --json                   print the outcome as JSON
 
 Example:
-  hookkit recover ~/.claude/projects/my-project/SESSION_ID.jsonl`;
+  hookkit recover`;
 
-const NOTHING_TO_DO = "No tool result is oversized, so nothing was written.\n" +
-  "If the session is still too long, give a smaller --context-window.";
-const NO_COUNTS = { results: 0, charsBefore: 0, charsAfter: 0 };
+const NOUNS = {
+  results: "tool result",
+  inputs: "tool input",
+  images: "image",
+  pastes: "pasted text",
+  toolIds: "invalid tool id",
+};
 
 function parseWindow(text: string): number {
   const contextWindowTokens = parseCount(text);
@@ -52,44 +57,70 @@ function carryOver(source: string, id: string, transcript: string): void {
   if (old) withLock(() => saveSession({ ...old, id, transcript }));
 }
 
-function describe({ results, charsBefore, charsAfter }: Shortened, path: string): string {
-  const sizes = `from ${formatCount(charsBefore)} to ${formatCount(charsAfter)} characters`;
-  return `${results} tool result${results === 1 ? "" : "s"} ${sizes} in ${printable(path)}`;
+function describe({ counts, path }: Recovery): string {
+  const kinds = Object.entries(NOUNS).flatMap(([kind, noun]) => {
+    const count = counts[kind as keyof typeof NOUNS];
+    return count ? [`${count} ${noun}${count === 1 ? "" : "s"}`] : [];
+  });
+  const sizes = ` from ${formatCount(counts.charsBefore)} to ${
+    formatCount(counts.charsAfter)
+  } characters`;
+  return `${kinds.join(", ")}${counts.charsBefore > 0 ? sizes : ""} in ${printable(path)}`;
+}
+
+/** A file wins over a session's id of the same spelling. */
+function locate(name: string | undefined): string {
+  if (name !== undefined && unlessMissing(() => Deno.statSync(name))?.isFile) return name;
+  const found = findSession(name);
+  if (found !== undefined) return found;
+  throw new Error(
+    name === undefined
+      ? "Cannot recover: this folder has no session. Run it where the session was started, or name one"
+      : `Cannot recover ${JSON.stringify(name)}: there is no such file or session`,
+  );
 }
 
 export async function run(args: string[]): Promise<number> {
-  const { words: [file], values, switches } = readArguments(args, {
+  const { words: [name], values, switches } = readArguments(args, {
     words: 1,
     values: ["context-window"],
     switches: ["dry-run", "json"],
   });
-  if (file === undefined) throw new UsageError("name the session file");
-  const contextWindowTokens = parseValue("--context-window", values["context-window"], parseWindow);
   const options = {
-    contextWindowTokens: contextWindowTokens ?? DEFAULT_LIMITS.contextWindowTokens,
+    contextWindowTokens: parseValue("--context-window", values["context-window"], parseWindow),
   };
-
-  const refusal = (why: string): Error =>
-    new Error(`Cannot recover ${JSON.stringify(file)}: ${why}`);
-  const stat = unlessMissing(() => Deno.statSync(file));
-  if (!stat?.isFile) throw refusal("there is no such file");
+  const file = locate(name);
   const source = resolvePath(Deno.cwd(), Deno.realPathSync(file));
+  const { size } = Deno.statSync(source);
   const recovery = recoverTree(source, options) ?? await recoverClaude(source, options);
   if (recovery === undefined) {
-    throw refusal("it is not the JSONL of a Claude Code, pi or OpenClaw session");
+    const why = "it is not the JSONL of a Claude Code, pi or OpenClaw session";
+    throw new Error(`Cannot recover ${JSON.stringify(file)}: ${why}`);
   }
 
-  const { path, sessionId, rows, counts = NO_COUNTS, next } = recovery;
+  const { path, sessionId, rows, counts, next } = recovery;
   const madeBefore = path !== source && unlessMissing(() => Deno.statSync(path)) !== undefined;
   const changed = rows !== undefined && !madeBefore && !switches["dry-run"];
-  if (changed) write(path, rows, source, stat.size);
-  else rows?.(() => {}); // Reading the rows is what counts them.
+  if (changed) write(path, rows, source, size);
   if (changed && path !== source) carryOver(source, sessionId, path);
 
-  const summary = describe(counts, path);
+  const did = madeBefore ? "An earlier run shortened" : changed ? "Shortened" : "Would shorten";
+  const tokens = `about ${formatCount(counts.tokensAfter)} tokens, for a window of ${
+    formatCount(counts.contextWindowTokens)
+  }`;
   if (switches.json) console.log(JSON.stringify({ changed, path, sessionId, ...counts }));
-  else if (rows === undefined) console.log(NOTHING_TO_DO);
-  else if (madeBefore) console.log(`An earlier run shortened ${summary}\n${next}`);
-  else console.log(changed ? `Shortened ${summary}\n${next}` : `Would shorten ${summary}`);
-  return 0;
+  else {
+    console.log(
+      rows ? `${did} ${describe(recovery)}` : `Nothing was written to ${printable(path)}`,
+    );
+    const hint = "If it is still too long, give a smaller --context-window.";
+    if (counts.fits) console.log(`That leaves ${tokens}. ${hint}`);
+    if (counts.fits && (changed || madeBefore)) console.log(next);
+  }
+  if (counts.fits) return 0;
+  console.error(
+    `The session still does not fit: it has ${tokens}, and nothing more can be shortened. ` +
+      "Go on with a model that has a larger window, or start a new session.",
+  );
+  return 1;
 }

@@ -7,14 +7,15 @@ import { everyLine } from "../meter/sieve.ts";
 /** Hands over rows one at a time, so that they are never all in memory. */
 export type Rows = (add: (row: JsonObject) => void) => void;
 
-/** How a session is recovered. It has only the first two fields when nothing is oversized. */
+/** How a session is recovered. */
 export interface Recovery {
   /** The file that holds the session afterwards: a new one, or the old one with a branch added. */
   path: string;
   sessionId: string;
-  /** What to add to that file. `counts` is complete once these have all been read. */
+  /** What to add to that file, unless the session needs no change. */
   rows?: Rows;
-  counts?: Shortened;
+  /** `toolIds` counts the messages in which a tool call gets a valid id. */
+  counts: Shortened & { toolIds?: number };
   /** Tells the user how to go on. */
   next?: string;
 }

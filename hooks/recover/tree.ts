@@ -1,5 +1,5 @@
 import { asCount, asText } from "../../lib/json.ts";
-import { brancherFor, type Outline, outlineOf } from "../../lib/recover/tree.ts";
+import { planBranch } from "../../lib/recover/tree.ts";
 import type { LimitOptions } from "../../lib/truncate/limit.ts";
 import { scanRows } from "../meter/scan.ts";
 import { linesWith } from "../meter/sieve.ts";
@@ -15,15 +15,6 @@ export function recoverTree(path: string, options: LimitOptions): Recovery | und
   });
   if (sessionId === undefined) return undefined;
 
-  const outlines: Outline[] = [];
-  eachRow(path, (row) => outlines.push(outlineOf(row, options)));
-  const brancher = brancherFor(outlines, options);
-  if (brancher === undefined) return { path, sessionId };
-  return {
-    path,
-    sessionId,
-    rows: (add) => eachRow(path, (row, index) => brancher.copy(row, index).forEach(add)),
-    counts: brancher.counts,
-    next: "Open the session again to go on.",
-  };
+  const { counts, copies } = planBranch((visit) => eachRow(path, visit), options);
+  return { path, sessionId, rows: copies, counts, next: "Open the session again to go on." };
 }

@@ -1,4 +1,5 @@
-import { asObject, asText } from "../json.ts";
+import { sizesInRefusal } from "../context_window.ts";
+import { asObject, asText, messageOf } from "../json.ts";
 import type { LimitOptions } from "../truncate/limit.ts";
 import { planRecovery, type RecoveryPlan } from "./tree.ts";
 
@@ -36,7 +37,7 @@ async function compacts(options: OverflowOptions): Promise<boolean> {
 
 /**
  * Sends a request, and after a context overflow compacts and sends it again. If that does not help
- * and results are oversized, it branches with them shortened and tries once more; if none are, it
+ * and something can be shortened, it branches with that done and tries once more; otherwise it
  * throws the first error. `send` must build its request from the session each time.
  *
  * @example
@@ -76,7 +77,11 @@ export async function withOverflowRecovery<T>(
   if ("answer" in first) return first.answer;
   const second = await compacts(options) ? await attempt() : first;
   if ("answer" in second) return second.answer;
-  const plan = planRecovery(await options.entries(), options);
+  // A gateway's window can be smaller than the model's.
+  const stated = sizesInRefusal(messageOf(second.overflow))?.window;
+  const contextWindowTokens = stated && Math.min(stated, options.contextWindowTokens ?? stated);
+  const limits = contextWindowTokens ? { ...options, contextWindowTokens } : options;
+  const plan = planRecovery(await options.entries(), limits);
   if (plan === undefined) throw first.overflow;
   await options.branch(plan);
   return await send();

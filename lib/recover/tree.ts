@@ -1,30 +1,33 @@
 import { asObject, asText, type JsonObject } from "../json.ts";
-import { type LimitOptions, sum } from "../truncate/limit.ts";
-import { fitterFor, type Shortened, weighMessage, type Weight } from "./fit.ts";
+import type { LimitOptions } from "../truncate/limit.ts";
+import { planFit, type Shortened } from "./fit.ts";
+import { requestTokensOf, withSmallerRequest } from "./parts.ts";
 
 /** The fields by which one entry names another. */
 const REFERENCES = ["firstKeptEntryId", "targetId", "fromId"];
 
 /** An entry of a pi or OpenClaw session, without its text. */
-export interface Outline {
+interface Outline {
   type?: string;
   id?: string;
   parentId?: string;
   firstKeptEntryId?: string;
   targetId?: string;
-  weight: Weight;
+  role?: string;
 }
 
-export function outlineOf(entry: unknown, options: LimitOptions): Outline {
-  const { type, id, parentId, firstKeptEntryId, targetId, message, replacement } = asObject(entry);
-  const edited = replacement && { role: "toolResult", content: asObject(replacement).content };
+/** Hands over a session's entries in the order they were written. It is called several times. */
+export type Entries = (visit: (entry: unknown, index: number) => void) => void;
+
+function outlineOf(entry: unknown): Outline {
+  const { type, id, parentId, firstKeptEntryId, targetId, message } = asObject(entry);
   return {
     type: asText(type),
     id: type === "session" ? undefined : asText(id),
     parentId: asText(parentId),
     firstKeptEntryId: asText(firstKeptEntryId),
     targetId: asText(targetId),
-    weight: weighMessage(message ?? edited ?? entry, options),
+    role: asText(asObject(message).role),
   };
 }
 
@@ -48,17 +51,24 @@ function inContext(chain: Outline[]): Outline[] {
   return chain.slice(chain.findIndex((o) => o === latest || o.id === latest.firstKeptEntryId));
 }
 
-/** What each entry adds to a request. The last `context_edit` of a message is sent in its place. */
-function weightsOf(sent: Outline[]): Map<Outline, Weight> {
+/**
+ * Makes the function that gives what the model reads of an entry. The last `context_edit` of a
+ * message is read in its place, and usage counts only if nothing has changed the context since.
+ */
+function readerOf(sent: Outline[]): (entry: unknown, outline: Outline) => JsonObject | undefined {
   const edits = new Map(sent.filter(isEdit).map((edit) => [edit.targetId, edit]));
-  return new Map(
-    sent.filter((outline) => !isEdit(outline)).map((outline) => {
-      const edit = edits.get(outline.id);
-      if (edit === undefined) return [outline, outline.weight];
-      if (outline.weight.results.length > 0) return [edit, edit.weight];
-      return [edit, { results: [], other: sum(edit.weight.results.map(({ cost }) => cost)) }];
-    }),
+  const roles = new Map(
+    sent.filter((one) => !isEdit(one)).map((one) => [edits.get(one.id) ?? one, one.role]),
   );
+  const changedAt = sent.findLastIndex((one) => isEdit(one) || one.type === "compaction");
+  const stale = new Set(sent.slice(0, changedAt + 1));
+  return (entry, outline) => {
+    if (!roles.has(outline)) return undefined;
+    const { message, replacement, content, summary } = asObject(entry);
+    const read = asObject(message ?? replacement ?? { content, summary });
+    const usage = stale.has(outline) ? undefined : read.usage;
+    return { ...read, role: roles.get(outline), usage };
+  };
 }
 
 function isEdit({ type }: Outline): boolean {
@@ -77,23 +87,34 @@ function newIds(entries: Outline[], all: Outline[]): Map<unknown, string> {
   }));
 }
 
-/** Makes a branch from the session's entries, which `copy` must be given in order. */
-export interface Brancher {
+/** How a session is fitted, and the entries of its new branch if it needs one. */
+export interface Branch {
   counts: Shortened;
-  copy(entry: unknown, index: number): JsonObject[];
+  copies?(add: (entry: JsonObject) => void): void;
 }
 
-/** Plans a branch that begins at the first result to be cut; `undefined` if there is none. */
-export function brancherFor(outlines: Outline[], options: LimitOptions): Brancher | undefined {
+/** Plans a branch that begins at the first message to be shortened. */
+export function planBranch(entries: Entries, options: LimitOptions): Branch {
+  const outlines: Outline[] = [];
+  entries((entry) => outlines.push(outlineOf(entry)));
   const sent = inContext(activeChain(outlines));
-  const weights = weightsOf(sent);
-  const { counts, needsCut, fit } = fitterFor([...weights.values()], options);
-  const isCut = (outline: Outline): boolean =>
-    weights.has(outline) && needsCut(weights.get(outline)!);
-  const first = sent.findIndex(isCut);
-  if (first < 0) return undefined;
+  const read = readerOf(sent);
+  const eachMessage = (visit: (message: JsonObject, outline: Outline) => void): void =>
+    entries((entry, index) => {
+      const message = read(entry, outlines[index]);
+      if (message) visit(message, outlines[index]);
+    });
+  const { counts, changes, newFitter } = planFit(eachMessage, options);
+  if (!changes) return { counts };
 
-  const onChain = sent.slice(first);
+  const trial = newFitter();
+  let first: Outline | undefined;
+  let lastResponse: Outline | undefined;
+  eachMessage((message, outline) => {
+    if (first === undefined && trial.fit(message) !== message) first = outline;
+    if (requestTokensOf(message) > 0) lastResponse = outline;
+  });
+  const onChain = sent.slice(sent.indexOf(first!));
   const chainIds = new Set(onChain.map((outline) => outline.id));
   // A label holds for the whole session, whichever branch it was written on.
   const labels = outlines.filter(({ type, targetId }) =>
@@ -101,21 +122,30 @@ export function brancherFor(outlines: Outline[], options: LimitOptions): Branche
   );
   const copied = new Set([...onChain, ...labels]);
   const ids = newIds([...copied], outlines);
-  let parentId = onChain[0].parentId ?? null;
-  return {
-    counts,
-    copy(entry, index) {
-      if (!copied.has(outlines[index])) return [];
-      const { id } = outlines[index];
-      const copy: JsonObject = { ...asObject(entry), id: ids.get(id), parentId };
-      parentId = ids.get(id)!;
+
+  function copies(add: (entry: JsonObject) => void): void {
+    const { fit, tokensSaved } = newFitter();
+    let parentId = onChain[0].parentId ?? null;
+    entries((entry, index) => {
+      const outline = outlines[index];
+      if (!copied.has(outline)) return;
+      const copy: JsonObject = { ...asObject(entry), id: ids.get(outline.id), parentId };
+      parentId = ids.get(outline.id)!;
       for (const field of REFERENCES) if (ids.has(copy[field])) copy[field] = ids.get(copy[field]);
-      const field = isEdit(outlines[index]) ? "replacement" : "message";
-      const message = asObject(copy[field]);
-      if (isCut(outlines[index])) copy[field] = { ...message, content: fit(message.content) };
-      return [copy];
-    },
-  };
+      if (outline === lastResponse) {
+        copy.message = withSmallerRequest(asObject(copy.message), tokensSaved());
+      }
+      const message = read(entry, outline);
+      const fitted = message && fit(message);
+      const field = isEdit(outline) ? "replacement" : "message";
+      if (fitted !== message) copy[field] = { ...asObject(copy[field]), content: fitted!.content };
+      // The size in it is that of the session as it was.
+      const error = asText(message?.errorMessage)?.replace(/\d+ tokens > /, "over the ");
+      if (error) copy.message = { ...asObject(copy.message), errorMessage: error };
+      add(copy);
+    });
+  }
+  return { counts, copies };
 }
 
 /** A new branch on which a session fits its window again. */
@@ -125,8 +155,9 @@ export interface RecoveryPlan extends Shortened {
 }
 
 /**
- * Plans a branch of a pi or OpenClaw session with its oversized results shortened, or gives
- * `undefined` when there are none. `entries` is the whole session, in the order it was written.
+ * Plans a branch of a pi or OpenClaw session on which it fits its window, or gives
+ * `undefined` when nothing is to be shortened.
+ * `entries` is the whole session, in the order it was written.
  *
  * @example
  * ```ts
@@ -144,8 +175,9 @@ export function planRecovery(
   entries: readonly unknown[],
   options: LimitOptions = {},
 ): RecoveryPlan | undefined {
-  const brancher = brancherFor(entries.map((entry) => outlineOf(entry, options)), options);
-  if (brancher === undefined) return undefined;
-  const copies = entries.flatMap(brancher.copy);
-  return brancher.counts.results > 0 ? { ...brancher.counts, entries: copies } : undefined;
+  const { counts, copies } = planBranch((visit) => entries.forEach(visit), options);
+  if (copies === undefined) return undefined;
+  const plan: RecoveryPlan = { ...counts, entries: [] };
+  copies((entry) => plan.entries.push(entry));
+  return plan;
 }

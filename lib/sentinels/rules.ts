@@ -1,6 +1,8 @@
 import type { Event, ToolCall } from "../event.ts";
 import { matchesPath, matchesText } from "../glob.ts";
+import { ignoresCase, nameInFolder, resolvePath } from "../paths.ts";
 import type { Reminder } from "./sentinel.ts";
+import { commandsIn, filesWrittenBy } from "./shell.ts";
 
 export const TRIGGER_KINDS = ["command", "write", "shell", "tool", "agent"] as const;
 
@@ -13,15 +15,31 @@ export interface Rule extends Partial<Reminder> {
   remind: string;
   setOn?: Trigger;
   clearOn?: Trigger;
+  /** The folder that `write` patterns start from: that of its config file. Default: the project. */
+  folder?: string;
+}
+
+/** Resolved folders, between which the names of written files are translated. */
+export interface Folders {
+  /** What an event's relative paths start from. */
+  project?: string;
+  /** What the rule's patterns start from. */
+  folder?: string;
 }
 
 /** What to try a kind's patterns on. */
-function subjectsOf(call: Partial<ToolCall>, kind: keyof Trigger): string[] {
+function subjectsOf(call: Partial<ToolCall>, kind: keyof Trigger, folders: Folders): string[] {
   const subjects = [call[kind] ?? []].flat();
   if (kind === "shell") {
     // `git commit*` should find `git add . && git commit`.
-    return subjects.flatMap((line) => [line, ...line.split(/&&|\|\||[;|\n]/)])
-      .map((command) => command.trim());
+    const commands = subjects.flatMap((line) => commandsIn(line));
+    const spellings = commands.flatMap(({ typed, words }) => [typed.join(" "), words.join(" ")]);
+    return [...subjects.map((line) => line.trim()), ...spellings];
+  }
+  if (kind === "write") {
+    const { project = "/project", folder = project } = folders;
+    return [...subjects, ...filesWrittenBy(call.shell ?? "")]
+      .map((path) => nameInFolder(folder, resolvePath(project, path)));
   }
   // A plugin's command is `plugin:name`, and people type it with a slash.
   if (kind === "command") {
@@ -30,17 +48,30 @@ function subjectsOf(call: Partial<ToolCall>, kind: keyof Trigger): string[] {
   return subjects;
 }
 
-export function triggers(trigger: Trigger | undefined, event: Event): boolean {
+export function triggers(
+  trigger: Trigger | undefined,
+  event: Event,
+  folders: Folders = {},
+): boolean {
   if (trigger === undefined || (event.kind !== "tool" && event.kind !== "command")) return false;
   const call = event.kind === "tool" ? event.call : { command: event.name };
+  const fold = (path: string): string =>
+    ignoresCase(folders.project ?? "") ? path.toLowerCase() : path;
   return TRIGGER_KINDS.some((kind) => {
-    const matches = kind === "write" ? matchesPath : matchesText;
-    return trigger[kind]?.some((pattern) =>
-      subjectsOf(call, kind).some((subject) => matches(pattern, subject))
-    );
+    const patterns = trigger[kind];
+    return patterns !== undefined &&
+      subjectsOf(call, kind, folders).some((subject) =>
+        patterns.some((pattern) =>
+          kind === "write"
+            ? matchesPath(fold(pattern), fold(subject))
+            : matchesText(pattern, subject)
+        )
+      );
   });
 }
 
-export function triggersAny(rules: Rule[], event: Event): boolean {
-  return rules.some((rule) => triggers(rule.setOn, event) || triggers(rule.clearOn, event));
+export function triggersAny(rules: Rule[], event: Event, project?: string): boolean {
+  return rules.some(({ setOn, clearOn, folder }) =>
+    [setOn, clearOn].some((trigger) => triggers(trigger, event, { project, folder }))
+  );
 }

@@ -1,6 +1,6 @@
 import { cutBlocks, lengthOf } from "./blocks.ts";
-import { CHARS_PER_TOKEN, DEFAULT_LIMITS, type Limit, limitOf } from "./limit.ts";
-import { cutRead, type Page } from "./read.ts";
+import { DEFAULT_LIMITS, type Limit, limitOf, MIN_CHARS, windowFor } from "./limit.ts";
+import { cutRead, offsetIn, type Page } from "./read.ts";
 
 /** What a tool returned, in no host's dialect. */
 export type ToolResult =
@@ -21,6 +21,8 @@ export interface ReplaceResult {
   texts: string[];
   /** A file that the notice names, which must be written before the reply is sent. */
   save?: { path: string; text: string };
+  /** The line from which the notice says to read on. */
+  readOnAt?: number;
 }
 
 /** The `truncate` settings, and the model's window in tokens if the host gives it. */
@@ -30,39 +32,49 @@ export interface TruncateSettings {
   contextWindow?: number;
   /** The host's own limit. Like the window, it allows less of dense text. */
   atMost?: number;
+  /** Each `readOnAt` that this agent was lately given. */
+  offered?: number[];
 }
 
-function shorten(result: ToolResult, limit: Limit, savedAt?: string): string[] | undefined {
+function shorten(
+  result: ToolResult,
+  limit: Limit,
+  offered: number[],
+  savedAt?: string,
+): string[] | undefined {
   if (result.kind === "read") {
-    const text = cutRead(result.texts[0], result, limit, savedAt);
+    const followsNotice = offered.includes(result.firstLine);
+    const text = cutRead(result.texts[0], { ...result, followsNotice }, limit, savedAt);
     return text === undefined ? undefined : [text];
   }
   const options = { keep: result.kind === "shell" ? "ends" : "head", savedAt } as const;
   const texts = cutBlocks(result.texts, limit, options);
   const { above = Infinity, chars = Infinity } = result.preview ?? {};
-  // A cut that slipped under the host's threshold could give the model more than no cut would.
-  if (texts === undefined || lengthOf(result.texts) <= above || lengthOf(texts) > above) {
-    return texts;
-  }
+  if (texts === undefined || lengthOf(result.texts) <= above) return texts;
+  // Any longer cut could slip under the host's threshold, and give the model more than no cut.
   return cutBlocks(result.texts, { ...limit, room: Math.min(limit.room, chars) }, options);
 }
 
 /** Decides whether to shorten a result. Without `pathForOriginal` the notice names no file. */
 export function decideTruncation(
   result: ToolResult,
-  { maxChars, contextShare, contextWindow, atMost = Infinity }: TruncateSettings,
+  { maxChars, contextShare, contextWindow, atMost = Infinity, offered = [] }: TruncateSettings,
   pathForOriginal?: string,
 ): ReplaceResult | undefined {
-  const contextWindowTokens = Math.min(
+  const window = Math.min(
     contextWindow ?? DEFAULT_LIMITS.contextWindowTokens,
-    atMost / CHARS_PER_TOKEN / contextShare,
+    windowFor(atMost, contextShare),
   );
+  // A tiny share of a small window still has room for a notice.
+  const contextWindowTokens = Math.max(window, windowFor(MIN_CHARS + 1, contextShare));
   const limit = limitOf({ maxChars, contextShare, contextWindowTokens });
-  const texts = shorten(result, limit, pathForOriginal);
+  const texts = shorten(result, limit, offered, pathForOriginal);
   if (texts === undefined) return undefined;
+  const action: ReplaceResult = { kind: "replace-result", texts };
+  if (result.kind === "read") action.readOnAt = offsetIn(texts[0]);
   const path = pathForOriginal;
-  if (path === undefined || !texts.some((text) => text.includes(path))) {
-    return { kind: "replace-result", texts };
+  if (path !== undefined && texts.some((text) => text.includes(path))) {
+    action.save = { path, text: result.texts.join("\n") };
   }
-  return { kind: "replace-result", texts, save: { path, text: result.texts.join("\n") } };
+  return action;
 }

@@ -72,6 +72,16 @@ export function costOf(text: string, { room, wideCost }: Limit): number {
   return Math.ceil(cost);
 }
 
+/** The room that texts take in a context window: four for each token. */
+export function costOfTexts(texts: string[]): number {
+  return sum(texts.map((text) => costOf(text, { room: Infinity, wideCost: CHARS_PER_TOKEN })));
+}
+
+/** The window of which `contextShare` is room for so many characters. */
+export function windowFor(chars: number, contextShare: number): number {
+  return chars / CHARS_PER_TOKEN / contextShare;
+}
+
 /** How many characters from one side of a text fit the limit. */
 export function countFitting(text: string, limit: Limit, side: "start" | "end"): number {
   const most = Math.min(text.length, limit.room);

@@ -29,12 +29,19 @@ export interface Page {
   linesAfter: number;
   /** The host adds a note of its own, which names the offset after these lines. */
   notedByHost?: boolean;
+  /** The agent asked for these lines because a notice said to. */
+  followsNotice?: boolean;
+}
+
+/** The offset that the notice at the end of a page gives. */
+export function offsetIn(page: string): number | undefined {
+  return Number(/offset=(\d+)/.exec(page.slice(page.lastIndexOf("\n") + 1))?.[1]) || undefined;
 }
 
 /** Cuts the lines of a file that the host will number, or gives `undefined` if they fit. */
 export function cutRead(
   text: string,
-  { firstLine, linesAfter, notedByHost }: Page,
+  { firstLine, linesAfter, notedByHost, followsNotice }: Page,
   limit: Limit,
   savedAt?: string,
 ): string | undefined {
@@ -43,12 +50,19 @@ export function cutRead(
   const pastLast = firstLine + lines + linesAfter;
   // The host also numbers the nothing that follows a final line end.
   const whole = { ...limit, room: limit.room - (text.endsWith("\n") ? numberCost(pastLast) : 0) };
-  if (fitLines(text, firstLine, whole).end === length) return undefined;
+  if (fitLines(text, firstLine, whole).end === length) {
+    if (!followsNotice || linesAfter === 0 || notedByHost) return undefined;
+    // The page fits, but without a notice the agent would take it for the file's last.
+    const next = firstLine + countLineEnds(text) + 1;
+    const advice = `Read on with offset=${next} limit=${Math.min(lines, linesAfter)}.`;
+    const ledOn = `${text}\n[Truncated at line ${next}: the file goes on. ${advice}]`;
+    if (fitLines(ledOn, firstLine, limit).end === ledOn.length) return ledOn;
+  }
 
   if (notedByHost) limit = { ...limit, room: Math.max(MIN_CHARS, limit.room - HOST_NOTE_CHARS) };
   const ofFile = linesAfter > 0 ? ` The file has ${pastLast - 1} lines.` : "";
   const more = notedByHost ? " Ignore any other offset." : ofFile;
-  // Asks for more lines than will fit, since a read that fits has no notice to lead further.
+  // Asks for more lines than will fit, so that no page is left half empty.
   const readOn = (line: number, count = Math.min(lines, pastLast - line)): string =>
     count > 0 ? `Read on with offset=${line} limit=${count}.${more}` : "";
   const roomBeside = (advice: string): number =>

@@ -8,6 +8,8 @@ export interface KeepOptions {
   keep?: "head" | "ends";
   /** A file in which the caller keeps the original, for the notice to name. */
   savedAt?: string;
+  /** What the notice says in place of how to read on. */
+  advice?: string;
 }
 
 /** The limit, and what to keep. */
@@ -26,7 +28,7 @@ export function cut(original: Ends, limit: Limit, options: KeepOptions, firstLin
   const { start, end, length } = original;
   const roomBeside = (advice: string): number =>
     limit.room - costOf(`\n${notice(firstLine + length, length, length, advice)}\n`, limit);
-  const preferred = adviceFor(original.savedAt ?? options.savedAt);
+  const preferred = options.advice ?? adviceFor(original.savedAt ?? options.savedAt);
   const advice = roomBeside(preferred) >= 0 ? preferred : adviceFor();
   const room = roomBeside(advice);
 

@@ -1,7 +1,7 @@
 // Truncation's cost by input size, the command's memory, and how recovery grows with the file.
 import { truncateText } from "../../mod.ts";
 import { claudeSession, exchanges, jsonl, piSession } from "../rig/sessions.ts";
-import { createWorld, finish } from "../rig/world.ts";
+import { CAN_MEASURE, createWorld, finish } from "../rig/world.ts";
 import { median, timeOf } from "./timing.ts";
 
 const LINES = { ASCII: "a line of an ordinary log\n", CJK: "改行のない長い文章".repeat(3) };
@@ -55,9 +55,17 @@ for (const [name, sessionOf] of Object.entries(SESSIONS)) {
     );
     const MB = Math.round(Deno.statSync(path).size / 1e6);
     const began = performance.now();
-    await world.ok(["recover", path]);
+    // The window has room for a notice in place of each result.
+    const args = ["recover", path, `--context-window=${results * 100}`];
+    const { code, stderr, peakMb } = await (CAN_MEASURE ? world.measure : world.hookkit)(args);
+    if (code !== 0) throw new Error(stderr);
     const ms = Math.round(performance.now() - began);
-    recoveries[`${name}, ${results} results`] = { MB, ms, "ms per MB": Math.round(ms / MB) };
+    recoveries[`${name}, ${results} results`] = {
+      MB,
+      ms,
+      "ms per MB": Math.round(ms / MB),
+      peakMb,
+    };
   }
 }
 console.log("hookkit recover (target: linear)");

@@ -1,45 +1,102 @@
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { listFolder } from "../../hooks/files.ts";
-import { NEWEST, runClaude } from "../rig/claude.ts";
+import { NEWEST, runClaude, startClaude } from "../rig/claude.ts";
 import { mcpRows, ROWS_SERVER } from "../rig/mcp.ts";
-import { PROMPT_TOO_LONG, startModel } from "../rig/model.ts";
+import { startModel } from "../rig/model.ts";
+import { rows } from "../rig/sessions.ts";
 import { createWorld } from "../rig/world.ts";
 
-const MAX_CHARS = 460_000;
+const WINDOW = 200_000;
+const PNG =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
-function idsOf({ body }, type, field) {
+function blocksOf({ body }, type) {
   const blocks = body.messages.flatMap(({ content }) => content);
-  return blocks.filter((block) => block.type === type).map((block) => block[field]).sort();
+  return [...blocks, ...blocks.flatMap(({ content }) => content ?? [])].filter((block) =>
+    block.type === type
+  );
 }
 
-const OVERFLOWS = {
-  "one huge result": [10, 4_750],
-  "three results too big together": [2_000, 2_000, 2_000],
+const idsOf = (request, type, field) => blocksOf(request, type).map((block) => block[field]).sort();
+
+/** Refuses what the API would, and reports usage by the size of the request. */
+function strictModel(calls) {
+  return startModel((request) => {
+    const tokens = Math.ceil(JSON.stringify(request.body).length / 4) +
+      1_600 * blocksOf(request, "image").length;
+    const refuse = (message) => ({ error: { status: 400, message } });
+    if (tokens > WINDOW) return refuse(`prompt is too long: ${tokens} tokens > ${WINDOW} maximum`);
+    if (idsOf(request, "tool_use", "id").some((id) => !/^[\w-]+$/.test(id))) {
+      return refuse("tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'");
+    }
+    const isFirst = request.kind === "turn" && request.number === 1;
+    return { calls: isFirst ? calls : [], usage: { input: tokens, output: 10 } };
+  });
+}
+
+const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+const DEATHS = {
+  results: { calls: () => times(3, () => mcpRows("whole", 3_000)), says: /3 tool results/ },
+  "tool inputs": {
+    calls: ({ project }) =>
+      times(
+        3,
+        (at) => ({
+          name: "Write",
+          input: { file_path: `${project}/${at}`, content: rows(300_000) },
+        }),
+      ),
+    says: /3 tool inputs/,
+  },
+  images: {
+    calls: (world) =>
+      times(90, (at) => {
+        const file_path = world.write(
+          `${at}.png`,
+          Uint8Array.from(atob(PNG), (c) => c.charCodeAt(0)),
+        );
+        return { name: "Read", input: { file_path } };
+      }),
+    paste: rows(200_000),
+    says: /\d+ images in/,
+  },
+  "one paste": { calls: () => [], paste: rows(1_200_000), says: /1 pasted text/ },
+  "a bad tool id": {
+    calls: () => [mcpRows("plain", 1)],
+    damage: (text) => text.replaceAll("toolu_", "functions.rows:"),
+    says: /1 invalid tool id/,
+  },
 };
+
 for (const version of [NEWEST, "2.1.163"]) {
-  for (const [cause, sizes] of Object.entries(OVERFLOWS)) {
-    Deno.test(`a session killed by ${cause} goes on once recovered (${version})`, async () => {
+  for (const [cause, { calls, paste = "", damage, says }] of Object.entries(DEATHS)) {
+    // The newest client gets over this one by itself.
+    if (cause === "images" && version === NEWEST) continue;
+    Deno.test(`a session killed by ${cause} goes on after a bare recover (${version})`, async () => {
       using world = createWorld();
-      await using model = startModel(({ kind, number, text }) => {
-        if (text.length > MAX_CHARS) return PROMPT_TOO_LONG;
-        if (kind === "turn" && number === 1) {
-          return { calls: sizes.map((n) => mcpRows("whole", n)) };
-        }
-      });
-      const run = (prompt, ...args) =>
-        runClaude(world, model, prompt, { version, args: [...args, ...ROWS_SERVER] });
-      const { sessionId } = await run("Fetch the rows.");
+      const made = calls(world);
+      await using model = strictModel(made);
+      const run = (prompt, id) =>
+        runClaude(world, model, prompt, { version, args: ["--resume", id, ...ROWS_SERVER] });
+      await using first = await startClaude(world, model, { version, args: ROWS_SERVER });
+      const { sessionId } = await first.send(`Do the task.\n${paste}`);
+      await first.end();
       const projects = `${world.home}/.claude/projects`;
       const transcript = `${projects}/${listFolder(projects)[0].name}/${sessionId}.jsonl`;
-      assertMatch((await run("Are you there?", "--resume", sessionId)).result, /too long/);
+      if (damage) world.write(transcript, damage(world.read(transcript)));
+      assertMatch((await run("Are you there?", sessionId)).result, /too long|should match/);
 
-      const report = await world.ok(["recover", transcript]);
-      assertMatch(report, new RegExp(`^Shortened ${sizes.filter((n) => n > 10).length} tool`));
-      const [, newId] = /claude --resume (\S+)/.exec(report);
-      assertEquals((await run("And now?", "--resume", newId)).result, "Done.");
+      const original = world.read(transcript);
+      const report = await world.ok(["recover"]);
+      assertMatch(report, says);
+      assertEquals((await world.json(["recover", "--json"])).changed, false);
+      assertEquals(
+        (await run("And now?", /claude --resume (\S+)/.exec(report)[1])).result,
+        "Done.",
+      );
       const last = model.turns().at(-1);
-      assert(last.text.includes("Fetch the rows.") && last.text.includes("characters omitted"));
-      assertEquals(idsOf(last, "tool_use", "id").length, sizes.length);
+      assert(last.text.includes("Do the task.") && world.read(transcript) === original);
+      assertEquals(idsOf(last, "tool_use", "id").length, made.length);
       assertEquals(idsOf(last, "tool_result", "tool_use_id"), idsOf(last, "tool_use", "id"));
     });
   }

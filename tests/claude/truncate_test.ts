@@ -47,7 +47,7 @@ for (const setup of SETUPS.filter(({ version }) => version !== "2.1.161")) {
       if (!rest) return read(advice.replace("Full text: ", ""), { offset: Number(line), limit: 1 });
     });
     const { 1: line, 2: omitted, 3: total, index } = NOTICE.exec(cut);
-    assert(cut.length <= 400_000 && cut.length > 230_000);
+    assert(cut.length <= 2_000 && cut.length > 1_500);
     assertEquals(index, 100 * (line - 1));
     assertEquals([omitted, total], [(475_000 - index).toLocaleString("en"), "475,000"]);
     assertMatch(rest, new RegExp(`^${line}\trow ${line} `));

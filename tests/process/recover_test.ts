@@ -93,11 +93,40 @@ Deno.test("a transcript's log of a request does not count its results again", as
   assertObjectMatch(await world.json(["recover", "s.jsonl", "--json"]), { results: 0 });
 });
 
+Deno.test("a session is found by its id from anywhere, and as the folder's latest", async () => {
+  using world = createWorld();
+  const folder = `${world.home}/.claude/projects/${world.project.replace(/\W|_/g, "-")}`;
+  assertStringIncludes((await world.hookkit(["recover"])).stderr, "this folder has no session");
+  Deno.utimeSync(world.write(`${folder}/older.jsonl`, jsonl(claudeSession([900_000]))), 1, 1);
+  world.write(`${folder}/newer.jsonl`, jsonl(claudeSession([800_000])));
+  assertObjectMatch(await world.json(["recover", "--json"]), { charsBefore: 800_000 });
+  const byId = await world.json(["recover", "older", "--json"], { cwd: world.home });
+  assertObjectMatch(byId, { charsBefore: 900_000 });
+});
+
+Deno.test("a session that cannot be made to fit says so, and exits 1", async () => {
+  using world = createWorld();
+  const answer = {
+    type: "assistant",
+    uuid: "a",
+    sessionId: "old",
+    message: { usage: { input_tokens: 650_000 } },
+  };
+  world.write("s.jsonl", jsonl([...claudeSession([300_000]), answer]));
+  const { code, stdout, stderr } = await world.hookkit([
+    "recover",
+    "s.jsonl",
+    "--context-window=200k",
+  ]);
+  assertEquals([code, stdout.includes("--resume")], [1, false]);
+  assertStringIncludes(stderr, "still does not fit");
+});
+
 Deno.test("results that no cut can shorten do not make a second run write", async () => {
   using world = createWorld();
   const small = Array(100).fill(result("c", "漢".repeat(70)));
   world.write("s.jsonl", jsonl(piSession([...exchanges([90_000]), ...small])));
-  const recover = () => world.json(["recover", "s.jsonl", "--context-window=8k", "--json"]);
+  const recover = () => world.json(["recover", "s.jsonl", "--context-window=8500", "--json"]);
   assertEquals([(await recover()).changed, (await recover()).changed], [true, false]);
 });
 

@@ -35,8 +35,8 @@ Deno.test("a shell result keeps its shape, its ends and a short stderr", () => {
   assertEquals(save, { path: "/saved", text: `${stdout}\nwarning` });
 });
 
-Deno.test("an MCP result is never cut to just under the size that the host would preview", () => {
-  const cases = [[40_000, 5_000, 5_000], [60_000, 40_000, 2_000], [475_000, 400_000, 240_000]];
+Deno.test("an MCP result that the host might preview is cut to the size of a preview", () => {
+  const cases = [[40_000, 5_000, 5_000], [60_000, 40_000, 2_000], [450_000, 400_000, 2_000]];
   for (const [size, maxChars, expected] of cases) {
     const [{ text }] = replace("mcp__a__b", blocks(size), maxChars).output;
     assert(text.length <= expected && text.length > expected - 200, `${size}: ${text.length}`);

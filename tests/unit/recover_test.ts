@@ -16,7 +16,6 @@ const SESSIONS = [
   ["3,000 small results", exchanges(Array(3_000).fill(400)), 3_000],
   ["dense results shorter than a notice", Array(3_000).fill(result("c", "漢".repeat(70))), 0],
   ["results that fit", exchanges([200_000, 100_000]), 0],
-  ["a huge prompt and a small result", [user(rows(900_000)), ...exchanges([5_000])], 0],
   ["an image", [{ ...result("c", ""), content: [{ type: "image", data: rows(900_000) }] }], 0],
 ];
 for (const [what, messages, shortened] of SESSIONS) {
@@ -32,8 +31,55 @@ for (const [what, messages, shortened] of SESSIONS) {
   });
 }
 
-Deno.test("results too big together are cut to half the window", () => {
-  assert(planRecovery(piSession(exchanges([230_000, 230_000, 230_000]))).charsAfter <= 400_000);
+const answered = (input, model) => ({ role: "assistant", content: [], model, usage: { input } });
+const writing = (chars) => ({
+  role: "assistant",
+  content: [{ type: "toolCall", id: "w", name: "write", arguments: { text: rows(chars) } }],
+});
+const picture = (chars = 100) => ({
+  role: "user",
+  content: [{ type: "image", data: rows(chars) }],
+});
+const three = exchanges([100_000, 100_000, 100_000]);
+
+// Each gives the results, inputs, images and pastes that are shortened.
+for (
+  const [what, messages, expected, fits = true] of [
+    ["a huge paste", [user(rows(1_200_000)), ...exchanges([5_000])], [0, 0, 0, 1]],
+    ["results, where they are enough", [user(rows(200_000)), writing(200_000), ...three], [
+      3,
+      0,
+      0,
+      0,
+    ]],
+    ["inputs before a paste", [user(rows(200_000)), writing(900_000)], [0, 1, 0, 0]],
+    ["many images", [user(rows(3_000)), ...Array(100).fill(picture())], [0, 0, 13, 0]],
+    ["images of too many bytes", Array(7).fill(picture(5_000_000)), [0, 0, 3, 0]],
+    ["usage above the estimate", [...three, answered(175_000)], [3, 0, 0, 0]],
+    ["usage that no text explains", [...three, answered(650_000)], [3, 0, 0, 0], false],
+  ]
+) {
+  Deno.test(`recovery shortens in order and as far as needed: ${what}`, () => {
+    const [session, options] = [piSession(messages), { contextWindowTokens: 200_000 }];
+    const plan = planRecovery(session, options);
+    assertEquals([plan.results, plan.inputs, plan.images, plan.pastes, plan.fits], [
+      ...expected,
+      fits,
+    ]);
+    assertEquals(planRecovery([...session, ...plan.entries], options), undefined);
+  });
+}
+
+Deno.test("the window is that of the session's model, or what a request showed", () => {
+  const refused = { role: "assistant", errorMessage: "too long: 80000 tokens > 50000 maximum" };
+  const windowAfter = (last) => planRecovery(piSession([...HUGE, last])).contextWindowTokens;
+  const lasts = [
+    answered(9, "claude-haiku-4-5"),
+    answered(9, "claude-opus-5-6"),
+    answered(300_000, "claude-opus-4-6"),
+    refused,
+  ];
+  assertEquals(lasts.map(windowAfter), [200_000, 1e6, 1e6, 50_000]);
 });
 
 Deno.test("entries that point into the copied part point to the copy", () => {

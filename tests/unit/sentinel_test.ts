@@ -60,6 +60,23 @@ for (
     ["shell", "git commit*", "git add src/a.ts && git commit -m x", true],
     ["shell", "git commit*", "echo git commit", false],
     ["shell", `${"*a".repeat(40)}b`, "a".repeat(10_000), false],
+    ...[
+      "CI=1 npm test",
+      "timeout -k 5 60 npm test",
+      "sudo -u me env A='b c' nice -n 5 npm test 2>&1 | tail",
+      "(cd app && npm  test)",
+      "bash -lc 'cd app; npm test'",
+      "if npm test; then echo ok; fi",
+      "out=$(npm test)",
+      "cat <<E\nit's text\nE\nnpm \\\n test",
+    ].map((line) => ["shell", "npm test*", line, true]),
+    ...[
+      'git commit -m "fix; npm test passes"',
+      "echo 'a && npm test'",
+      "cat > notes <<'E'\nnpm test\nE",
+      "ls # then; npm test",
+      "command -v npm test",
+    ].map((line) => ["shell", "npm test*", line, false]),
     ["command", "implement", "team:implement", true],
     ["command", "/implement", "implement", true],
     ["tool", "mcp__notes__*", "mcp__notes__add", true],
@@ -71,3 +88,27 @@ for (
     assertEquals(triggers({ [kind]: [pattern] }, event), expected);
   });
 }
+
+for (
+  const [shell, expected] of [
+    ["sed -i 's/a/b/' src/a.ts", true],
+    ["sed -i.bak -e 's/a/b/' src/a.ts", true],
+    ["echo x >>src/a.ts", true],
+    ["cd src && echo x | tee -a a.ts", true],
+    ["sed 's/a/b/' src/a.ts > /tmp/b 2>&1", false],
+    ["echo '> src/a.ts' < src/b.ts", false],
+  ]
+) {
+  Deno.test(`${shell} ${expected ? "writes" : "does not write"} in src/`, () => {
+    assertEquals(triggers({ write: ["src/**"] }, tool({ shell })), expected);
+  });
+}
+
+Deno.test("a write pattern starts from its config file's folder, and Windows ignores case", () => {
+  const matches = (file, folders) =>
+    triggers({ write: ["src/**"] }, tool({ write: [file] }), folders);
+  assertEquals(matches("a.ts", { project: "/p/src", folder: "/p" }), true);
+  assertEquals(matches("src/a.ts", { project: "/p/docs", folder: "/p" }), false);
+  assertEquals(matches("c:\\P\\Src\\n.md", { project: "C:/p" }), true);
+  assertEquals(matches("/P/src/n.md", { project: "/p" }), false);
+});
