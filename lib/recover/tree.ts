@@ -6,35 +6,39 @@ import { requestTokensOf, withSmallerRequest } from "./parts.ts";
 /** The fields by which one entry names another. */
 const REFERENCES = ["firstKeptEntryId", "targetId", "fromId"];
 
-/** An entry of a pi or OpenClaw session, without its text. */
+/** An entry of a pi or OpenClaw session, without its text. A huge session has many: keep it small. */
 interface Outline {
   type?: string;
   id?: string;
   parentId?: string;
-  firstKeptEntryId?: string;
-  targetId?: string;
+  /** The entry that this one names: its target, or the first that a compaction kept. */
+  names?: string;
   role?: string;
+  /** Whether the model reads it. The usage in a `stale` one is that of a context since changed. */
+  read?: "fresh" | "stale";
+  isCopied: boolean;
 }
 
 /** Hands over a session's entries in the order they were written. It is called several times. */
 export type Entries = (visit: (entry: unknown, index: number) => void) => void;
 
 function outlineOf(entry: unknown): Outline {
-  const { type, id, parentId, firstKeptEntryId, targetId, message } = asObject(entry);
+  const { type, id, parentId, firstKeptEntryId, targetId, fromId, message } = asObject(entry);
   return {
     type: asText(type),
     id: type === "session" ? undefined : asText(id),
     parentId: asText(parentId),
-    firstKeptEntryId: asText(firstKeptEntryId),
-    targetId: asText(targetId),
+    names: asText(targetId ?? firstKeptEntryId ?? fromId),
     role: asText(asObject(message).role),
+    read: undefined,
+    isCopied: false,
   };
 }
 
 /** The entries from the root to the leaf. A parent always comes before its child in the file. */
 function activeChain(outlines: Outline[]): Outline[] {
   const last = outlines.findLast((outline) => outline.id !== undefined);
-  let wanted = last?.type === "leaf" ? last.targetId : last?.id;
+  let wanted = last?.type === "leaf" ? last.names : last?.id;
   const chain: Outline[] = [];
   for (const outline of outlines.toReversed()) {
     if (wanted === undefined || outline.id !== wanted) continue;
@@ -48,43 +52,42 @@ function activeChain(outlines: Outline[]): Outline[] {
 function inContext(chain: Outline[]): Outline[] {
   const latest = chain.findLast(({ type }) => type === "compaction" || type === "reset");
   if (latest === undefined) return chain;
-  return chain.slice(chain.findIndex((o) => o === latest || o.id === latest.firstKeptEntryId));
+  return chain.slice(chain.findIndex((o) => o === latest || o.id === latest.names));
 }
 
-/**
- * Makes the function that gives what the model reads of an entry. The last `context_edit` of a
- * message is read in its place, and usage counts only if nothing has changed the context since.
- */
-function readerOf(sent: Outline[]): (entry: unknown, outline: Outline) => JsonObject | undefined {
-  const edits = new Map(sent.filter(isEdit).map((edit) => [edit.targetId, edit]));
-  const roles = new Map(
-    sent.filter((one) => !isEdit(one)).map((one) => [edits.get(one.id) ?? one, one.role]),
-  );
+/** Marks what the model reads. The last `context_edit` of a message is read in its place. */
+function markRead(sent: Outline[]): void {
+  const edits = new Map(sent.filter(isEdit).map((edit) => [edit.names, edit]));
   const changedAt = sent.findLastIndex((one) => isEdit(one) || one.type === "compaction");
-  const stale = new Set(sent.slice(0, changedAt + 1));
-  return (entry, outline) => {
-    if (!roles.has(outline)) return undefined;
-    const { message, replacement, content, summary } = asObject(entry);
-    const read = asObject(message ?? replacement ?? { content, summary });
-    const usage = stale.has(outline) ? undefined : read.usage;
-    return { ...read, role: roles.get(outline), usage };
-  };
+  sent.forEach((outline, index) => {
+    if (isEdit(outline)) return;
+    const source = edits.get(outline.id) ?? outline;
+    source.role = outline.role;
+    source.read = index > changedAt ? "fresh" : "stale";
+  });
+}
+
+function messageOf(entry: unknown, { read, role }: Outline): JsonObject | undefined {
+  if (read === undefined) return undefined;
+  const { message, replacement, content, summary } = asObject(entry);
+  const fields: JsonObject = { ...asObject(message ?? replacement ?? { content, summary }), role };
+  return read === "fresh" ? fields : { ...fields, usage: undefined, errorMessage: undefined };
 }
 
 function isEdit({ type }: Outline): boolean {
   return type === "context_edit";
 }
 
-/** Gives each entry a new id of eight hex digits that no entry has. */
-function newIds(entries: Outline[], all: Outline[]): Map<unknown, string> {
-  const taken = new Set(all.map((outline) => outline.id));
-  let count = 0;
-  const next = (): string => (++count).toString(16).padStart(8, "0");
-  return new Map(entries.map((outline) => {
-    let id = next();
-    while (taken.has(id)) id = next();
-    return [outline.id, id];
-  }));
+/** Makes ids of eight hex digits that no entry has. */
+function idMaker(all: Outline[]): () => string {
+  const taken = Uint32Array.from(all, ({ id = "" }) => parseInt(id, 16)).sort();
+  let [count, passed] = [0, 0];
+  return () => {
+    for (count++; passed < taken.length && taken[passed] <= count; passed++) {
+      if (taken[passed] === count) count++;
+    }
+    return count.toString(16).padStart(8, "0");
+  };
 }
 
 /** How a session is fitted, and the entries of its new branch if it needs one. */
@@ -98,10 +101,10 @@ export function planBranch(entries: Entries, options: LimitOptions): Branch {
   const outlines: Outline[] = [];
   entries((entry) => outlines.push(outlineOf(entry)));
   const sent = inContext(activeChain(outlines));
-  const read = readerOf(sent);
+  markRead(sent);
   const eachMessage = (visit: (message: JsonObject, outline: Outline) => void): void =>
     entries((entry, index) => {
-      const message = read(entry, outlines[index]);
+      const message = messageOf(entry, outlines[index]);
       if (message) visit(message, outlines[index]);
     });
   const { counts, changes, newFitter } = planFit(eachMessage, options);
@@ -115,27 +118,29 @@ export function planBranch(entries: Entries, options: LimitOptions): Branch {
     if (requestTokensOf(message) > 0) lastResponse = outline;
   });
   const onChain = sent.slice(sent.indexOf(first!));
-  const chainIds = new Set(onChain.map((outline) => outline.id));
+  const named = new Set(outlines.map((outline) => outline.names));
+  const namedOnChain = new Set(onChain.filter(({ id }) => named.has(id)).map(({ id }) => id));
   // A label holds for the whole session, whichever branch it was written on.
-  const labels = outlines.filter(({ type, targetId }) =>
-    type === "label" && chainIds.has(targetId)
-  );
-  const copied = new Set([...onChain, ...labels]);
-  const ids = newIds([...copied], outlines);
+  const labels = outlines.filter(({ type, names }) => type === "label" && namedOnChain.has(names));
+  for (const outline of onChain.concat(labels)) outline.isCopied = true;
 
   function copies(add: (entry: JsonObject) => void): void {
     const { fit, tokensSaved } = newFitter();
+    const nextId = idMaker(outlines);
+    const ids = new Map<unknown, string>();
     let parentId = onChain[0].parentId ?? null;
     entries((entry, index) => {
       const outline = outlines[index];
-      if (!copied.has(outline)) return;
-      const copy: JsonObject = { ...asObject(entry), id: ids.get(outline.id), parentId };
-      parentId = ids.get(outline.id)!;
+      if (!outline.isCopied) return;
+      const id = nextId();
+      if (named.has(outline.id)) ids.set(outline.id, id);
+      const copy: JsonObject = { ...asObject(entry), id, parentId };
+      parentId = id;
       for (const field of REFERENCES) if (ids.has(copy[field])) copy[field] = ids.get(copy[field]);
       if (outline === lastResponse) {
         copy.message = withSmallerRequest(asObject(copy.message), tokensSaved());
       }
-      const message = read(entry, outline);
+      const message = messageOf(entry, outline);
       const fitted = message && fit(message);
       const field = isEdit(outline) ? "replacement" : "message";
       if (fitted !== message) copy[field] = { ...asObject(copy[field]), content: fitted!.content };

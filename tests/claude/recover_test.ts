@@ -58,6 +58,8 @@ const DEATHS = {
         return { name: "Read", input: { file_path } };
       }),
     paste: rows(200_000),
+    // Compaction leaves images out, and so gets over this one.
+    env: { DISABLE_COMPACT: "1" },
     says: /\d+ images in/,
   },
   "one paste": { calls: () => [], paste: rows(1_200_000), says: /1 pasted text/ },
@@ -69,16 +71,14 @@ const DEATHS = {
 };
 
 for (const version of [NEWEST, "2.1.163"]) {
-  for (const [cause, { calls, paste = "", damage, says }] of Object.entries(DEATHS)) {
-    // The newest client gets over this one by itself.
-    if (cause === "images" && version === NEWEST) continue;
+  for (const [cause, { calls, paste = "", damage, env, says }] of Object.entries(DEATHS)) {
     Deno.test(`a session killed by ${cause} goes on after a bare recover (${version})`, async () => {
       using world = createWorld();
       const made = calls(world);
       await using model = strictModel(made);
       const run = (prompt, id) =>
-        runClaude(world, model, prompt, { version, args: ["--resume", id, ...ROWS_SERVER] });
-      await using first = await startClaude(world, model, { version, args: ROWS_SERVER });
+        runClaude(world, model, prompt, { version, env, args: ["--resume", id, ...ROWS_SERVER] });
+      await using first = await startClaude(world, model, { version, env, args: ROWS_SERVER });
       const { sessionId } = await first.send(`Do the task.\n${paste}`);
       await first.end();
       const projects = `${world.home}/.claude/projects`;
