@@ -1,37 +1,44 @@
 import { asObject, asText, type JsonObject } from "../json.ts";
-import { type LimitOptions, sum } from "../truncate/limit.ts";
-import { fitterFor, type Shortened, weighMessage, type Weight } from "./fit.ts";
+import type { LimitOptions } from "../truncate/limit.ts";
+import { planFit, type Shortened } from "./fit.ts";
+import { requestTokensOf, withSmallerRequest } from "./parts.ts";
 
 /** The fields by which one entry names another. */
 const REFERENCES = ["firstKeptEntryId", "targetId", "fromId"];
 
-/** An entry of a pi or OpenClaw session, without its text. */
-export interface Outline {
+/** An entry of a pi or OpenClaw session, without its text. A huge session has many: keep it small. */
+interface Outline {
   type?: string;
   id?: string;
   parentId?: string;
-  firstKeptEntryId?: string;
-  targetId?: string;
-  weight: Weight;
+  /** The entry that this one names: its target, or the first that a compaction kept. */
+  names?: string;
+  role?: string;
+  /** Whether the model reads it. The usage in a `stale` one is that of a context since changed. */
+  read?: "fresh" | "stale";
+  isCopied: boolean;
 }
 
-export function outlineOf(entry: unknown, options: LimitOptions): Outline {
-  const { type, id, parentId, firstKeptEntryId, targetId, message, replacement } = asObject(entry);
-  const edited = replacement && { role: "toolResult", content: asObject(replacement).content };
+/** Hands over a session's entries in the order they were written. It is called several times. */
+export type Entries = (visit: (entry: unknown, index: number) => void) => void;
+
+function outlineOf(entry: unknown): Outline {
+  const { type, id, parentId, firstKeptEntryId, targetId, fromId, message } = asObject(entry);
   return {
     type: asText(type),
     id: type === "session" ? undefined : asText(id),
     parentId: asText(parentId),
-    firstKeptEntryId: asText(firstKeptEntryId),
-    targetId: asText(targetId),
-    weight: weighMessage(message ?? edited ?? entry, options),
+    names: asText(targetId ?? firstKeptEntryId ?? fromId),
+    role: asText(asObject(message).role),
+    read: undefined,
+    isCopied: false,
   };
 }
 
 /** The entries from the root to the leaf. A parent always comes before its child in the file. */
 function activeChain(outlines: Outline[]): Outline[] {
   const last = outlines.findLast((outline) => outline.id !== undefined);
-  let wanted = last?.type === "leaf" ? last.targetId : last?.id;
+  let wanted = last?.type === "leaf" ? last.names : last?.id;
   const chain: Outline[] = [];
   for (const outline of outlines.toReversed()) {
     if (wanted === undefined || outline.id !== wanted) continue;
@@ -45,77 +52,105 @@ function activeChain(outlines: Outline[]): Outline[] {
 function inContext(chain: Outline[]): Outline[] {
   const latest = chain.findLast(({ type }) => type === "compaction" || type === "reset");
   if (latest === undefined) return chain;
-  return chain.slice(chain.findIndex((o) => o === latest || o.id === latest.firstKeptEntryId));
+  return chain.slice(chain.findIndex((o) => o === latest || o.id === latest.names));
 }
 
-/** What each entry adds to a request. The last `context_edit` of a message is sent in its place. */
-function weightsOf(sent: Outline[]): Map<Outline, Weight> {
-  const edits = new Map(sent.filter(isEdit).map((edit) => [edit.targetId, edit]));
-  return new Map(
-    sent.filter((outline) => !isEdit(outline)).map((outline) => {
-      const edit = edits.get(outline.id);
-      if (edit === undefined) return [outline, outline.weight];
-      if (outline.weight.results.length > 0) return [edit, edit.weight];
-      return [edit, { results: [], other: sum(edit.weight.results.map(({ cost }) => cost)) }];
-    }),
-  );
+/** Marks what the model reads. The last `context_edit` of a message is read in its place. */
+function markRead(sent: Outline[]): void {
+  const edits = new Map(sent.filter(isEdit).map((edit) => [edit.names, edit]));
+  const changedAt = sent.findLastIndex((one) => isEdit(one) || one.type === "compaction");
+  sent.forEach((outline, index) => {
+    if (isEdit(outline)) return;
+    const source = edits.get(outline.id) ?? outline;
+    source.role = outline.role;
+    source.read = index > changedAt ? "fresh" : "stale";
+  });
+}
+
+function messageOf(entry: unknown, { read, role }: Outline): JsonObject | undefined {
+  if (read === undefined) return undefined;
+  const { message, replacement, content, summary } = asObject(entry);
+  const fields: JsonObject = { ...asObject(message ?? replacement ?? { content, summary }), role };
+  return read === "fresh" ? fields : { ...fields, usage: undefined, errorMessage: undefined };
 }
 
 function isEdit({ type }: Outline): boolean {
   return type === "context_edit";
 }
 
-/** Gives each entry a new id of eight hex digits that no entry has. */
-function newIds(entries: Outline[], all: Outline[]): Map<unknown, string> {
-  const taken = new Set(all.map((outline) => outline.id));
-  let count = 0;
-  const next = (): string => (++count).toString(16).padStart(8, "0");
-  return new Map(entries.map((outline) => {
-    let id = next();
-    while (taken.has(id)) id = next();
-    return [outline.id, id];
-  }));
-}
-
-/** Makes a branch from the session's entries, which `copy` must be given in order. */
-export interface Brancher {
-  counts: Shortened;
-  copy(entry: unknown, index: number): JsonObject[];
-}
-
-/** Plans a branch that begins at the first result to be cut; `undefined` if there is none. */
-export function brancherFor(outlines: Outline[], options: LimitOptions): Brancher | undefined {
-  const sent = inContext(activeChain(outlines));
-  const weights = weightsOf(sent);
-  const { counts, needsCut, fit } = fitterFor([...weights.values()], options);
-  const isCut = (outline: Outline): boolean =>
-    weights.has(outline) && needsCut(weights.get(outline)!);
-  const first = sent.findIndex(isCut);
-  if (first < 0) return undefined;
-
-  const onChain = sent.slice(first);
-  const chainIds = new Set(onChain.map((outline) => outline.id));
-  // A label holds for the whole session, whichever branch it was written on.
-  const labels = outlines.filter(({ type, targetId }) =>
-    type === "label" && chainIds.has(targetId)
-  );
-  const copied = new Set([...onChain, ...labels]);
-  const ids = newIds([...copied], outlines);
-  let parentId = onChain[0].parentId ?? null;
-  return {
-    counts,
-    copy(entry, index) {
-      if (!copied.has(outlines[index])) return [];
-      const { id } = outlines[index];
-      const copy: JsonObject = { ...asObject(entry), id: ids.get(id), parentId };
-      parentId = ids.get(id)!;
-      for (const field of REFERENCES) if (ids.has(copy[field])) copy[field] = ids.get(copy[field]);
-      const field = isEdit(outlines[index]) ? "replacement" : "message";
-      const message = asObject(copy[field]);
-      if (isCut(outlines[index])) copy[field] = { ...message, content: fit(message.content) };
-      return [copy];
-    },
+/** Makes ids of eight hex digits that no entry has. */
+function idMaker(all: Outline[]): () => string {
+  const taken = Uint32Array.from(all, ({ id = "" }) => parseInt(id, 16)).sort();
+  let [count, passed] = [0, 0];
+  return () => {
+    for (count++; passed < taken.length && taken[passed] <= count; passed++) {
+      if (taken[passed] === count) count++;
+    }
+    return count.toString(16).padStart(8, "0");
   };
+}
+
+/** How a session is fitted, and the entries of its new branch if it needs one. */
+export interface Branch {
+  counts: Shortened;
+  copies?(add: (entry: JsonObject) => void): void;
+}
+
+/** Plans a branch that begins at the first message to be shortened. */
+export function planBranch(entries: Entries, options: LimitOptions): Branch {
+  const outlines: Outline[] = [];
+  entries((entry) => outlines.push(outlineOf(entry)));
+  const sent = inContext(activeChain(outlines));
+  markRead(sent);
+  const eachMessage = (visit: (message: JsonObject, outline: Outline) => void): void =>
+    entries((entry, index) => {
+      const message = messageOf(entry, outlines[index]);
+      if (message) visit(message, outlines[index]);
+    });
+  const { counts, changes, newFitter } = planFit(eachMessage, options);
+  if (!changes) return { counts };
+
+  const trial = newFitter();
+  let first: Outline | undefined;
+  let lastResponse: Outline | undefined;
+  eachMessage((message, outline) => {
+    if (first === undefined && trial.fit(message) !== message) first = outline;
+    if (requestTokensOf(message) > 0) lastResponse = outline;
+  });
+  const onChain = sent.slice(sent.indexOf(first!));
+  const named = new Set(outlines.map((outline) => outline.names));
+  const namedOnChain = new Set(onChain.filter(({ id }) => named.has(id)).map(({ id }) => id));
+  // A label holds for the whole session, whichever branch it was written on.
+  const labels = outlines.filter(({ type, names }) => type === "label" && namedOnChain.has(names));
+  for (const outline of onChain.concat(labels)) outline.isCopied = true;
+
+  function copies(add: (entry: JsonObject) => void): void {
+    const { fit, tokensSaved } = newFitter();
+    const nextId = idMaker(outlines);
+    const ids = new Map<unknown, string>();
+    let parentId = onChain[0].parentId ?? null;
+    entries((entry, index) => {
+      const outline = outlines[index];
+      if (!outline.isCopied) return;
+      const id = nextId();
+      if (named.has(outline.id)) ids.set(outline.id, id);
+      const copy: JsonObject = { ...asObject(entry), id, parentId };
+      parentId = id;
+      for (const field of REFERENCES) if (ids.has(copy[field])) copy[field] = ids.get(copy[field]);
+      if (outline === lastResponse) {
+        copy.message = withSmallerRequest(asObject(copy.message), tokensSaved());
+      }
+      const message = messageOf(entry, outline);
+      const fitted = message && fit(message);
+      const field = isEdit(outline) ? "replacement" : "message";
+      if (fitted !== message) copy[field] = { ...asObject(copy[field]), content: fitted!.content };
+      // The size in it is that of the session as it was.
+      const error = asText(message?.errorMessage)?.replace(/\d+ tokens > /, "over the ");
+      if (error) copy.message = { ...asObject(copy.message), errorMessage: error };
+      add(copy);
+    });
+  }
+  return { counts, copies };
 }
 
 /** A new branch on which a session fits its window again. */
@@ -125,8 +160,9 @@ export interface RecoveryPlan extends Shortened {
 }
 
 /**
- * Plans a branch of a pi or OpenClaw session with its oversized results shortened, or gives
- * `undefined` when there are none. `entries` is the whole session, in the order it was written.
+ * Plans a branch of a pi or OpenClaw session on which it fits its window, or gives
+ * `undefined` when nothing is to be shortened.
+ * `entries` is the whole session, in the order it was written.
  *
  * @example
  * ```ts
@@ -144,8 +180,9 @@ export function planRecovery(
   entries: readonly unknown[],
   options: LimitOptions = {},
 ): RecoveryPlan | undefined {
-  const brancher = brancherFor(entries.map((entry) => outlineOf(entry, options)), options);
-  if (brancher === undefined) return undefined;
-  const copies = entries.flatMap(brancher.copy);
-  return brancher.counts.results > 0 ? { ...brancher.counts, entries: copies } : undefined;
+  const { counts, copies } = planBranch((visit) => entries.forEach(visit), options);
+  if (copies === undefined) return undefined;
+  const plan: RecoveryPlan = { ...counts, entries: [] };
+  copies((entry) => plan.entries.push(entry));
+  return plan;
 }
