@@ -128,7 +128,7 @@ export function end(ledger: Ledger, agent: Agent, status: AgentStatus, now: numb
   if (wasLimited && status !== "finished") {
     ledger.undone = [...ledger.undone, { task: agent.task ?? `subagent ${agent.id}`, status }];
   }
-  if (!agent.reportsBy || agent.parent !== MAIN) return;
+  if (!agent.reportsBy || agent.reportsBy === "poll" || agent.parent !== MAIN) return;
   const main = mainOf(ledger, agent.client);
   if (agent.reportsBy === "workflow") main.hasWorkflowNews = true;
   else if (status !== "not-started") main.wakeUps = (main.wakeUps ?? 0) + 1;
@@ -160,7 +160,7 @@ function spawn(
   now: number,
   client?: string,
 ): Activity {
-  const { of, task, child, inWorkflow, background } = event;
+  const { of, task, child, inWorkflow, background, polled } = event;
   // A message to a subagent that is running starts nothing.
   const running = ledger.agents.find((one) => one.id === child && one.status === "running");
   if (running) return { agent: running, admitted: 0 };
@@ -169,7 +169,13 @@ function spawn(
   if (agent === undefined) {
     const earlier = event.fork ? event.agent : child;
     const { last, model } = earlier && findAgent(ledger, earlier, client) || {};
-    const reportsBy = inWorkflow ? "workflow" : background ? "wake-up" : undefined;
+    const reportsBy = inWorkflow
+      ? "workflow"
+      : background
+      ? "wake-up"
+      : polled
+      ? "poll"
+      : undefined;
     agent = {
       ...newAgent(id, "waiting", now, client),
       task,

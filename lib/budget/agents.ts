@@ -24,7 +24,7 @@ export function activeSubagents({ agents }: Ledger, now: number): Agent[] {
 /** The subagents that take up a slot. A parent that waits for its child does not. */
 export function workingSubagents(ledger: Ledger, now: number): Agent[] {
   const awaited = ledger.agents.filter((child) =>
-    child.status === "waiting" || (isActive(child, now) && !child.reportsBy)
+    child.status === "waiting" || (isActive(child, now) && (child.reportsBy ?? "poll") === "poll")
   );
   const parents = new Set(awaited.map(({ parent }) => parent));
   return activeSubagents(ledger, now).filter(({ id }) => !parents.has(id));

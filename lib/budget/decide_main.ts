@@ -60,7 +60,7 @@ function mustEnd({ agent, event, ledger, context }: BudgetCheck, status: BudgetS
   if (agent.told === "last" && event.kind !== "prompt") return status.state !== "ok";
   // Its turn must go on for as long as it has to collect reports with a tool.
   const isCollecting = activeSubagents(ledger, context.now)
-    .some(({ client, reportsBy }) => client === agent.client && !reportsBy);
+    .some(({ client, reportsBy }) => client === agent.client && (reportsBy ?? "poll") === "poll");
   return status.remaining < 0 && !isCollecting;
 }
 

@@ -7,10 +7,8 @@ import { type BudgetCheck, enforced, stop, tell, wentOn } from "./check.ts";
 import { decideSubagentFeedback, renderSubagentFeedback } from "./feedback.ts";
 import { inFlightCost } from "./forecast.ts";
 import { NOTES } from "./notes.ts";
-import { isShort, priceFor } from "./status.ts";
-
-/** After a jump that nobody could foresee, reports may pass the ceiling by this share of it. */
-const MAX_OVERRUN = 0.02;
+import { DEFAULT_CONFIG } from "../config/defaults.ts";
+import { type BudgetContext, type BudgetStatus, isShort, priceFor } from "./status.ts";
 
 /** Lets a subagent work on only while the budget covers everyone's report. */
 export function decideNextRequest(check: BudgetCheck): Action[] {
@@ -20,7 +18,7 @@ export function decideNextRequest(check: BudgetCheck): Action[] {
     return stop(check, agent.stopReason);
   }
 
-  const short = statuses.find(isShort);
+  const short = statuses.find((status) => mustReport(status, context));
   if (short === undefined) {
     // The ceiling was raised.
     if (wentOn(check) && statuses.every(({ state }) => state === "ok")) agent.told = undefined;
@@ -28,9 +26,8 @@ export function decideNextRequest(check: BudgetCheck): Action[] {
   }
   // One that has yet to report has its report in the reserve, and is allowed that much.
   const hasHadItsReport = wentOn(check) || agent.id === SOME_SUBAGENT;
-  const spent = enforced(check).find(({ state, remaining, budget }) =>
-    hasHadItsReport && (state === "exhausted" || (agent.told && remaining < 0)) ||
-    (state === "exhausted" && event.kind === "step" && remaining < -budget.ceiling * MAX_OVERRUN)
+  const spent = enforced(check).find(({ state, remaining }) =>
+    hasHadItsReport && (state === "exhausted" || (agent.told && remaining < 0))
   );
   if (spent && mayStop) {
     check.short.push(spent);
@@ -59,4 +56,11 @@ export function decideFeedback(check: BudgetCheck, continued: boolean): Action[]
   Object.assign(agent, { inFlight: [0], fedBack: true });
   const { spent, unit, budget: { ceiling } } = status;
   return [{ kind: "continue-turn", text: renderSubagentFeedback({ spent, ceiling, unit }) }];
+}
+
+/** Where each request is seen, the forecast alone decides, unless an earlier wind-down was asked for. */
+function mustReport(status: BudgetStatus, { gatesRequests }: BudgetContext): boolean {
+  const { untilWindDown, spent, unit, remaining, budget } = status;
+  const isUsual = untilWindDown + spent >= DEFAULT_CONFIG.budget.windDownAt * budget.ceiling - 1e-6;
+  return gatesRequests && isUsual && unit !== "plan" ? remaining < 0 : isShort(status);
 }

@@ -2,20 +2,30 @@
 
 import { MAIN } from "../core/event.ts";
 import { contextOf, type Counts, NO_USAGE } from "../spend/usage.ts";
+import { sum } from "../truncate/limit.ts";
 import { activeSubagents, hasEnded, isActive, LOST_AFTER_MS } from "./agents.ts";
 import type { Agent, Ledger } from "./ledger.ts";
 
 /** Growth that no result explains is expected again, up to this many tokens. More is a jump. */
 export const MAX_DRIFT = 5000;
-/** Until a subagent has reported, a report is a quarter of its context, up to this. */
-const UNKNOWN_REPORT = 2000;
-/** Our note, and the results of the step before a report: cut to fit, or as a host caps them. */
-const NEXT_RESULTS = { cut: 300, uncut: 6000 };
 /** A transcript catches up within this time. */
 const MAX_LAG_MS = 30_000;
 
-/** Before any has finished, a task is taken to cost this many first requests. */
-const FIRST_REQUESTS_A_TASK = 8;
+// The guesses below, in tokens, stand in for what has not been seen yet. They were fitted to the
+// tuning half of tests/data/subagent_traces.json, and are capped by the size of a small agent.
+
+/** What a request adds that no result explains. */
+const FIRST_DRIFT = 2000;
+/** A report as the subagent writes it, as its parent reads it, and at its longest. */
+const FIRST_REPORT = { written: 1000, read: 300, longest: 6000 };
+/** A long reply says little of the next one, so only this much of it is expected again. */
+const MAX_REPEATED_OUTPUT = 1000;
+/** Our note, and the results of the step before a report: cut to fit, or as a host caps them. */
+const NEXT_RESULTS = { cut: 300, uncut: 6000 };
+/** A main agent that polls for reports makes this many requests for each subagent. */
+const POLLS_A_SUBAGENT = 0.45;
+/** A usual task, whose growth is a share of its first request. It counts as `weight` real ones. */
+const USUAL_TASK = { requests: 16, output: 600, growth: 0.1, weight: 3 };
 /** Tasks differ widely: so many standard deviations of their sum are kept as a margin. */
 const MARGIN = 1.5;
 
@@ -34,19 +44,25 @@ export interface Needs {
 interface Usual {
   opening?: Agent;
   drift?: number;
+  /** The tokens of the largest report, and of a middling one. */
   report?: number;
+  middlingReport?: number;
 }
 
 function usualOf({ agents }: Ledger): Usual {
-  const usual: Usual = {};
+  const [usual, reports]: [Usual, number[]] = [{}, []];
   for (const agent of agents) {
     if (agent.id === MAIN || agent.last === undefined) continue;
     const opening = contextOf(usual.opening?.first ?? NO_USAGE);
     if (agent.first && contextOf(agent.first) > opening) usual.opening = agent;
     if (agent.drift !== undefined) usual.drift = Math.max(usual.drift ?? 0, agent.drift);
     if (agent.status === "finished" || agent.status === "cut-short") {
-      usual.report = Math.max(usual.report ?? 0, agent.last.output);
+      reports.push(agent.last.output);
     }
+  }
+  if (reports.length > 0) {
+    usual.report = Math.max(...reports);
+    usual.middlingReport = reports.reduce((sum, tokens) => sum + tokens) / reports.length;
   }
   // A new subagent starts from an empty context, as the main agent once did.
   usual.opening ??= agents.find((agent) => agent.id === MAIN && agent.first);
@@ -68,20 +84,23 @@ function uncached(usage: Counts): Counts {
 }
 
 function reportOf(usual: Usual, last: Counts): number {
-  return usual.report ?? Math.min(UNKNOWN_REPORT, contextOf(last) / 4);
+  return usual.middlingReport ?? Math.min(FIRST_REPORT.written, contextOf(last) / 8);
 }
 
 /** An agent's next requests, each of which adds so many tokens. */
 function requestsOf(agent: Agent, additions: number[], usual: Usual): Counts[] {
   let { last } = agent;
   const opening = usual.opening?.first;
-  const drift = agent.drift ?? (agent.id === MAIN ? undefined : usual.drift) ??
-    Math.min(contextOf(last ?? opening ?? NO_USAGE) / 2, MAX_DRIFT);
+  const known = agent.drift ?? (agent.id === MAIN ? undefined : usual.drift);
+  const guessed = Math.min(contextOf(last ?? opening ?? NO_USAGE) / 2, FIRST_DRIFT);
   return additions.map((added, index) => {
     if (last === undefined) return last = uncached(opening ?? NO_USAGE);
     const isReport = index === additions.length - 1 && agent.id !== MAIN;
-    const output = Math.max(agent.last?.output ?? 0, isReport ? reportOf(usual, last) : 0);
-    return last = requestAfter(last, added + drift, output);
+    const output = Math.max(
+      Math.min(agent.last?.output ?? 0, MAX_REPEATED_OUTPUT),
+      isReport ? reportOf(usual, last) : 0,
+    );
+    return last = requestAfter(last, added + (known ?? (index < 2 ? guessed : 0)), output);
   });
 }
 
@@ -98,13 +117,16 @@ function subagentRequests(agent: Agent, usual: Usual, canCut: boolean): Counts[]
 
 function mainRequests(main: Agent, subagents: Agent[], usual: Usual, now: number): Counts[] {
   const children = subagents.filter((one) => one.client === main.client);
-  const report = reportOf(usual, usual.opening?.first ?? NO_USAGE);
+  const report = usual.middlingReport ?? FIRST_REPORT.read;
   const waking =
     children.filter((one) => one.reportsBy === "wake-up" && one.parent === MAIN).length;
+  const polls = Math.ceil(
+    children.filter((one) => one.reportsBy === "poll").length * POLLS_A_SUBAGENT,
+  );
   const isWorking = isActive(main, now);
   const isInTools = isWorking && main.inFlight.length === 0;
   const isAwaited = children.length > 0 || now - main.activeAt < LOST_AFTER_MS;
-  const wakeUps = waking +
+  const wakeUps = waking + polls +
     (isAwaited ? (main.workflows ?? 0) + (isInTools ? 0 : main.wakeUps ?? 0) : 0);
 
   // While it works, it needs one more request to wrap up, unless that is the one under way.
@@ -121,17 +143,28 @@ function mainRequests(main: Agent, subagents: Agent[], usual: Usual, now: number
   return requests;
 }
 
-/** The mean cost of a task. Those still running count too, or the first and smallest would decide. */
-function taskCost({ agents }: Ledger, usual: Usual, price: Price): number {
-  const { first = NO_USAGE, model } = usual.opening ?? {};
-  const later = price(requestAfter(first, contextOf(first) / 10, first.output), model);
-  let [spent, finished] = [price(first, model) + (FIRST_REQUESTS_A_TASK - 1) * later, 1];
-  for (const agent of agents) {
-    if (agent.id === MAIN) continue;
-    spent += price(agent.spent, agent.model, false);
-    if (agent.status === "finished" && agent.requests > 0) finished++;
+/** What the working subagents will still cost if they finish, with a margin. */
+function costToFinish({ agents }: Ledger, working: Agent[], usual: Usual, price: Price): number {
+  const opening = usual.opening?.first ?? NO_USAGE;
+  // Those still running count too, or the first and shortest would decide.
+  let finished = USUAL_TASK.weight;
+  let requests = finished * USUAL_TASK.requests;
+  let grown = requests * contextOf(opening) * USUAL_TASK.growth;
+  let output = requests * USUAL_TASK.output;
+  for (const { id, status, first, last, spent, requests: made } of agents) {
+    if (id === MAIN || !first || !last) continue;
+    requests += made;
+    output += spent.output;
+    grown += Math.max(0, contextOf(last) - contextOf(first));
+    if (status === "finished") finished++;
   }
-  return spent / finished;
+  const [toGo, growth] = [requests / finished, grown / requests];
+  const costs = working.map(({ last, model = usual.opening?.model }) => {
+    const midway = requestAfter(last ?? opening, growth * toGo / 2, 0);
+    const each = price(requestAfter(midway, growth, output / requests), model, false);
+    return toGo * each + (last ? 0 : price(uncached(opening), model));
+  });
+  return sum(costs) + MARGIN * Math.hypot(...costs);
 }
 
 /** `canCut`: a result that would make a report unaffordable can be shortened. */
@@ -148,8 +181,14 @@ export function needsOf(ledger: Ledger, now: number, price: Price, canCut: boole
       others += cost(agent, requestsOf(agent, agent.inFlight, usual));
     }
   }
-  const working = subagents.filter(({ told }) => !told).length;
-  const tasks = working && taskCost(ledger, usual, price) * (working + MARGIN * Math.sqrt(working));
+  // One report may be as long as the longest so far.
+  const { opening, report = 0 } = usual;
+  const surprise = Math.max(
+    report,
+    Math.min(FIRST_REPORT.longest, contextOf(opening?.first ?? NO_USAGE) / 2),
+  );
+  if (subagents.length > 0) others += price({ ...NO_USAGE, output: surprise }, opening?.model);
+  const tasks = costToFinish(ledger, subagents.filter(({ told }) => !told), usual, price);
   return { reserve: reports + others, toFinish: Math.max(0, tasks - reports) };
 }
 

@@ -31,8 +31,8 @@ export interface Agent {
   model?: string;
   task?: string;
   parent?: string;
-  /** Its report wakes its parent, or goes to a workflow. Left out, its parent waits for it. */
-  reportsBy?: "wake-up" | "workflow";
+  /** How its report arrives. Left out, it is the result of the call that spawned it. */
+  reportsBy?: "wake-up" | "poll" | "workflow";
   /** Set while its spawn may still fail: whether it was counted against `maxAgents`. */
   unconfirmed?: { counted: boolean };
 

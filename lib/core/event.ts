@@ -43,6 +43,8 @@ export interface Spawn {
   of: "worker" | "workflow" | "follow-up";
   /** Its end wakes the agent that spawned it. */
   background: boolean;
+  /** The agent that spawned it has to wait for its report with a tool. */
+  polled?: boolean;
   /** The host's id for the spawn, which a `spawned` event repeats. */
   id?: string;
   /** A few words on what it is to do. */

@@ -72,7 +72,13 @@ function eventsOf(payload: JsonObject, agent: string, project: string): Event[] 
       const of = tool.endsWith("spawn_agent") ? "worker" : "follow-up";
       const { task_name, message, target, fork_context, fork_turns } = input;
       const fork = fork_context === true || fork_turns === "all";
-      const spawn = { id, task: taskOf(task_name ?? message), child: asText(target), fork };
+      const spawn = {
+        id,
+        polled: true,
+        task: taskOf(task_name ?? message),
+        child: asText(target),
+        fork,
+      };
       return [{ kind: "dispatch", agent, of, background: false, ...spawn }];
     }
     case "PostToolUse": {
