@@ -31,9 +31,13 @@ export function loadConfig(project: string, runBudget: string | undefined): Sett
     return settings;
   }
 
+  function readProjects(folder: string): ConfigFile {
+    const settings = read(resolvePath(folder, ".hookkit.jsonc"));
+    return { ...settings, sentinels: settings.sentinels?.map((rule) => ({ ...rule, folder })) };
+  }
+
   const user = read(`${configFolder()}/config.jsonc`, true);
-  const nested = foldersDownTo(project).map((folder) => read(resolvePath(folder, ".hookkit.jsonc")))
-    .reduce(nestConfig, {});
+  const nested = foldersDownTo(project).map(readProjects).reduce(nestConfig, {});
   let [forThisRun, badBudget]: [Amount?, string?] = [];
   try {
     if (runBudget) forThisRun = parseAmount(runBudget);

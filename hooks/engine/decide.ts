@@ -86,7 +86,7 @@ export function decideCall(message: Message, call: Call, services: Services): Pr
 function meter(transaction: Transaction, caller: Caller): void {
   const { run, now } = transaction;
   const { message, call, session, client } = caller;
-  const isBoundary = has(call, "session-start", "session-end");
+  const isBoundary = has(call, "session-start", "session-end", "compacted");
   if (!message.relay && !isBoundary && call.events.length > 0) stopMetering(run, client);
   if (call.subagent) follow(session, call.subagent.agent, call.subagent.path);
 
@@ -126,7 +126,6 @@ function decide(transaction: Transaction, shared: Shared, caller: Caller): Outco
   countPlan(transaction, shared, budgets, message.host, caller.plan);
 
   const before = run.ledger;
-  const main = before.agents.find((agent) => agent.id === MAIN && agent.client === pid);
   const context: Context = {
     now,
     budgets,
@@ -139,11 +138,13 @@ function decide(transaction: Transaction, shared: Shared, caller: Caller): Outco
     attended: client.attended ?? false,
     feedback: message.env.HOOKKIT_SUBAGENT_FEEDBACK === "1",
     plan: shared.totals.plans[message.host],
-    willWake: Boolean(main?.wakeUps || main?.hasWorkflowNews),
+    project: session.project,
+    agents: before.agents,
     ...call.route,
   };
   const decision = caller.isRepeat ? client.last!.decision : runAll(transaction, caller, context);
-  if (message.relay) client.last = decision.output ? undefined : { id: message.relay.id, decision };
+  const isBulky = decision.output ?? decision.messages;
+  if (message.relay) client.last = isBulky ? undefined : { id: message.relay.id, decision };
   if (has(call, "session-end")) dropClient(transaction, pid);
   publish(transaction, shared, before, context);
 

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../json.ts";
 import { lengthOf } from "../truncate/blocks.ts";
 import type { ReplaceResult } from "../truncate/decide.ts";
 import type { Event } from "./event.ts";
@@ -16,6 +17,8 @@ export type Action =
   /** Makes the event wait. It is raised again once `key` is called up. */
   | { kind: "hold"; key: string; question?: Question }
   | { kind: "tell-agent" | "continue-turn" | "tell-user"; text: string }
+  /** One for each message of a `compacted` event; `undefined` for one that stays as it is. */
+  | { kind: "replace-messages"; messages: (JsonObject | undefined)[] }
   | ReplaceResult;
 
 /** The one answer to a host's call. It has at most one of `stop`, `deny` and `hold`. */
@@ -29,6 +32,7 @@ export interface Decision {
   tell?: string;
   notify?: string;
   output?: ReplaceResult;
+  messages?: (JsonObject | undefined)[];
 }
 
 /** Merges what all hooks want. The strongest verdict wins, texts add up, the shortest cut stands. */
@@ -48,7 +52,9 @@ export function merge(actions: Action[]): Decision {
   if (stop !== undefined) return { stop, notify, output };
   if (deny !== undefined) return { deny, notify };
   if (hold) return { hold: hold.key, ask: hold.question, notify };
-  return { continueWith: textOf("continue-turn"), tell: textOf("tell-agent"), notify, output };
+  const { messages } = actions.find((action) => action.kind === "replace-messages") ?? {};
+  const [continueWith, tell] = [textOf("continue-turn"), textOf("tell-agent")];
+  return { continueWith, tell, notify, output, messages };
 }
 
 /** Leaves out of a decision all that the running host would not know. */

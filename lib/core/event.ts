@@ -1,3 +1,4 @@
+import type { JsonObject } from "../json.ts";
 import type { ToolResult } from "../truncate/decide.ts";
 
 /** The `agent` of an event that the main agent raised. Any other value is a subagent's id. */
@@ -28,6 +29,8 @@ export interface ToolOutput {
   atMost?: number;
   /** A file for the original that the agent may read without a prompt. */
   saveAs?: string;
+  /** How many characters an earlier hook has left of it. */
+  cutTo?: number;
 }
 
 /** What a host says is still running when the main agent stops. */
@@ -91,6 +94,10 @@ export type Event =
     | { kind: "workers-done" }
     /** A model request is about to be sent. */
     | { kind: "request" }
+    /** A request has ended. `calls` counts the tools that it asks for; unanswered, it has none. */
+    | { kind: "response"; calls?: number; contextWindow?: number }
+    /** The host has compacted the agent's context, or tried to. `messages` may be shortened. */
+    | { kind: "compacted"; failed?: boolean; messages?: JsonObject[] }
     /** `continued`: a hook has already made the agent go on after it stopped. */
     | { kind: "worker-stop"; type: string; continued: boolean; failed?: boolean }
     | { kind: "stop"; continued: boolean; running?: Running }

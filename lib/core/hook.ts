@@ -1,3 +1,4 @@
+import { lengthOf } from "../truncate/blocks.ts";
 import { type Action, type Decision, gate, merge } from "./decision.ts";
 import type { Event } from "./event.ts";
 import type { Gate } from "./features.ts";
@@ -29,6 +30,16 @@ function hasVerdict(actions: Action[]): boolean {
   return actions.some(({ kind }) => VERDICTS.includes(kind));
 }
 
+/** Later hooks reckon with the size that a result has after a cut. Its text stays whole. */
+function afterCut(event: Event, actions: Action[]): Event {
+  const cut = actions.find((action) => action.kind === "replace-result");
+  if (cut === undefined || event.kind !== "tool" || event.output === undefined) return event;
+  const { output, tokens = 0 } = event;
+  const cutTo = lengthOf(cut.texts);
+  const kept = cutTo / (output.cutTo ?? lengthOf(output.result.texts));
+  return { ...event, tokens: Math.ceil(tokens * kept), output: { ...output, cutTo } };
+}
+
 /**
  * Takes the events of one call through every hook. A hook that let an event pass keeps its old
  * state if another one does not, so that no spawn is booked and no reminder is used up in vain.
@@ -42,11 +53,13 @@ export function runHooks<Context extends { can: Gate }>(
   const states = { ...before };
   const faults: Result["faults"] = [];
   const actions: Action[] = [];
-  for (const event of events) {
+  for (let event of events) {
     const outcomes = hooks.flatMap((hook) => {
       if (hook.events && !hook.events.includes(event.kind)) return [];
       try {
-        return { name: hook.name, ...hook.decide(event, states[hook.name], context) };
+        const outcome = hook.decide(event, states[hook.name], context);
+        event = afterCut(event, outcome.actions);
+        return { name: hook.name, ...outcome };
       } catch (error) {
         faults.push({ hook: hook.name, error });
         return [];

@@ -60,6 +60,11 @@ export interface Fitter {
   tokensSaved(): number;
 }
 
+export interface FitOptions extends LimitOptions {
+  /** What a request has beside its messages, for messages that record no usage. */
+  overheadTokens?: number;
+}
+
 export interface FitPlan {
   counts: Shortened;
   changes: boolean;
@@ -141,8 +146,9 @@ function fitterFor(cuts: Cuts, own: Limit, density: number) {
 }
 
 /** Holds each result to its own limit, and then shortens kind after kind until the session fits. */
-export function planFit(messages: Messages, options: LimitOptions): FitPlan {
+export function planFit(messages: Messages, options: FitOptions): FitPlan {
   const size = measure(messages);
+  size.total += CHARS_PER_TOKEN * (options.overheadTokens ?? 0);
   const contextWindowTokens = options.contextWindowTokens ?? size.window;
   const isAlone = options.maxChars !== undefined && options.contextWindowTokens === undefined;
   const own = limitOf(isAlone ? options : { ...options, contextWindowTokens });
@@ -163,7 +169,7 @@ export function planFit(messages: Messages, options: LimitOptions): FitPlan {
 /** Fits messages that are all at hand. One that needs no change is returned itself. */
 export function fitMessages(
   messages: JsonObject[],
-  options: LimitOptions = {},
+  options: FitOptions = {},
 ): Shortened & { messages: JsonObject[] } {
   const { counts, newFitter } = planFit((visit) => messages.forEach(visit), options);
   return { ...counts, messages: messages.map(newFitter().fit) };

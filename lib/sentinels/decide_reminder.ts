@@ -16,6 +16,8 @@ export interface ReminderContext {
   now: number;
   rules: Rule[];
   can: Gate;
+  /** The folder that an event's relative paths start from. */
+  project?: string;
   /** A report is on its way to wake the main agent, so its stop is not the end. */
   willWake?: boolean;
 }
@@ -46,19 +48,25 @@ export interface ReminderDecision {
 export function decideReminder(
   event: Event,
   before: Sentinels,
-  { now, rules, can, willWake }: ReminderContext,
+  { now, rules, can, project, willWake }: ReminderContext,
 ): ReminderDecision {
   let sentinels = rearm({ ...before, set: liveSentinels(before, now) }, event);
   if (event.kind === "tool" || event.kind === "command") {
-    for (const rule of rules) sentinels = applyRule(sentinels, rule, event, now);
-  } else if (sentinels.set.length > 0 && !(willWake && event.kind === "stop")) {
-    return remindIfDue(event, sentinels, now, can);
+    for (const rule of rules) sentinels = applyRule(sentinels, rule, event, now, project);
+  } else if (sentinels.set.length > 0) {
+    return remindIfDue(event, sentinels, { now, can, willWake });
   }
   return { actions: [], sentinels };
 }
 
-function remindIfDue(event: Event, sentinels: Sentinels, now: number, can: Gate): ReminderDecision {
+function remindIfDue(
+  event: Event,
+  sentinels: Sentinels,
+  { now, can, willWake }: Omit<ReminderContext, "rules">,
+): ReminderDecision {
   if (event.kind === "prompt" && event.agent === MAIN) {
+    // The wake-up has come, and its turn's stop will bring the reminder.
+    if (!event.human && can("stopContext")) return withDue(sentinels, []);
     return remind("tell-agent", sentinels, sentinels.set.filter((sentinel) => sentinel.due));
   }
   if (event.kind !== "stop" || event.continued || sentinels.waitingFor) {
@@ -68,9 +76,15 @@ function remindIfDue(event: Event, sentinels: Sentinels, now: number, can: Gate)
   const stale = busy ? [] : sentinels.set.filter((one) => now >= one.setAt + one.staleAfter);
   if (stale.length === 0) return { actions: [], sentinels };
 
+  // If no wake-up comes after all, the reminder goes out with the next prompt.
+  if (willWake && can("stopContext")) return withDue(sentinels, stale);
+
   sentinels = { ...sentinels, waitingFor: "prompt" };
-  if (can("stopContext")) return remind("continue-turn", sentinels, stale);
-  const set = sentinels.set.map((one) => stale.includes(one) ? { ...one, due: true } : one);
+  return can("stopContext") ? remind("continue-turn", sentinels, stale) : withDue(sentinels, stale);
+}
+
+function withDue(sentinels: Sentinels, due: Sentinel[]): ReminderDecision {
+  const set = sentinels.set.map((one) => ({ ...one, due: due.includes(one) }));
   return { actions: [], sentinels: { ...sentinels, set } };
 }
 
@@ -83,10 +97,17 @@ function rearm(sentinels: Sentinels, event: Event): Sentinels {
   return sentinels;
 }
 
-function applyRule(sentinels: Sentinels, rule: Rule, event: Event, now: number): Sentinels {
+function applyRule(
+  sentinels: Sentinels,
+  rule: Rule,
+  event: Event,
+  now: number,
+  project?: string,
+): Sentinels {
+  const folders = { project, folder: rule.folder };
   // The last step often looks like the work too: `write: "**"` sets, `write: "docs/**"` clears.
-  if (triggers(rule.clearOn, event)) return clearSentinel(sentinels, rule.name);
-  if (!triggers(rule.setOn, event)) return sentinels;
+  if (triggers(rule.clearOn, event, folders)) return clearSentinel(sentinels, rule.name);
+  if (!triggers(rule.setOn, event, folders)) return sentinels;
   // More of the same work must not restart the count of reminders; a person's command does.
   const isSet = sentinels.set.some(({ name }) => name === rule.name);
   return isSet && event.kind === "tool" ? sentinels : setSentinel(sentinels, rule.name, rule, now);

@@ -14,7 +14,7 @@ export interface Sentinel extends Reminder {
   name: string;
   setAt: number;
   reminders: number;
-  /** It was stale at a stop that could not be continued, and goes out with the next prompt. */
+  /** It was stale at a stop that was not continued, and goes out with the next prompt. */
   due?: boolean;
 }
 

@@ -2,6 +2,7 @@ import { countLineEnds } from "./boundary.ts";
 import { textsOf, truncateToolResult } from "./content.ts";
 import type { ToolResult } from "./decide.ts";
 import {
+  CHARS_PER_TOKEN,
   costOfTexts,
   DEFAULT_LIMITS,
   fairShare,
@@ -21,8 +22,6 @@ const LEAST_FOR_RESULT = 1_000;
 const KEPT_FOR_CALL = 8_000;
 /** How many calls to be ready for when the host does not say. */
 const MAX_CALLS = 48;
-/** What a host shows in place of a result that it has saved to a file. */
-const PREVIEW_CHARS = 2_500;
 
 /** One agent's step: a request, and the results of the calls in its answer. */
 export interface Step {
@@ -55,15 +54,24 @@ export function roomForResult(step: Step): number {
   return Math.floor(Math.max(generous, equal, firstCome, LEAST_FOR_RESULT));
 }
 
-/** The step once the model has been given `result`, or `texts` in its place. */
-export function afterResult(step: Step, result?: ToolResult, texts = result?.texts): Step {
+function withOneMore(step: Step, cost: number): Step {
   const { results = 0, chars = 0 } = step.given ?? {};
-  let cost = texts === undefined ? PREVIEW_CHARS : costOfTexts(texts);
-  if (result?.kind === "read") {
-    const lines = sum((texts ?? []).map(countLineEnds)) + 1;
+  return { ...step, given: { results: results + 1, chars: chars + cost } };
+}
+
+/** The step once the model has been given `result`, or `texts` in its place. */
+export function afterResult(step: Step, result: ToolResult, texts = result.texts): Step {
+  let cost = costOfTexts(texts);
+  if (result.kind === "read") {
+    const lines = sum(texts.map(countLineEnds)) + 1;
     cost += lines * `${result.firstLine + lines}\t`.length;
   }
-  return { ...step, given: { results: results + 1, chars: chars + cost } };
+  return withOneMore(step, cost);
+}
+
+/** The step after a result that no hook can cut, such as an error or a subagent's report. */
+export function afterUncutResult(step: Step, tokens: number): Step {
+  return withOneMore(step, tokens * CHARS_PER_TOKEN);
 }
 
 /**

@@ -2,37 +2,12 @@ import { assert, assertEquals, assertMatch } from "@std/assert";
 import { listFolder } from "../../hooks/files.ts";
 import { NEWEST, runClaude, startClaude } from "../rig/claude.ts";
 import { mcpRows, ROWS_SERVER } from "../rig/mcp.ts";
-import { startModel } from "../rig/model.ts";
 import { rows } from "../rig/sessions.ts";
+import { assertPaired, idsOf, strictModel } from "../rig/window.ts";
 import { createWorld } from "../rig/world.ts";
 
-const WINDOW = 200_000;
 const PNG =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-
-function blocksOf({ body }, type) {
-  const blocks = body.messages.flatMap(({ content }) => content);
-  return [...blocks, ...blocks.flatMap(({ content }) => content ?? [])].filter((block) =>
-    block.type === type
-  );
-}
-
-const idsOf = (request, type, field) => blocksOf(request, type).map((block) => block[field]).sort();
-
-/** Refuses what the API would, and reports usage by the size of the request. */
-function strictModel(calls) {
-  return startModel((request) => {
-    const tokens = Math.ceil(JSON.stringify(request.body).length / 4) +
-      1_600 * blocksOf(request, "image").length;
-    const refuse = (message) => ({ error: { status: 400, message } });
-    if (tokens > WINDOW) return refuse(`prompt is too long: ${tokens} tokens > ${WINDOW} maximum`);
-    if (idsOf(request, "tool_use", "id").some((id) => !/^[\w-]+$/.test(id))) {
-      return refuse("tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'");
-    }
-    const isFirst = request.kind === "turn" && request.number === 1;
-    return { calls: isFirst ? calls : [], usage: { input: tokens, output: 10 } };
-  });
-}
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const DEATHS = {
@@ -75,7 +50,10 @@ for (const version of [NEWEST, "2.1.163"]) {
     Deno.test(`a session killed by ${cause} goes on after a bare recover (${version})`, async () => {
       using world = createWorld();
       const made = calls(world);
-      await using model = strictModel(made);
+      await using model = strictModel(({ kind, number }) => ({
+        calls: kind === "turn" && number === 1 ? made : [],
+        delayMs: 0,
+      }));
       const run = (prompt, id) =>
         runClaude(world, model, prompt, { version, env, args: ["--resume", id, ...ROWS_SERVER] });
       await using first = await startClaude(world, model, { version, env, args: ROWS_SERVER });
@@ -97,7 +75,7 @@ for (const version of [NEWEST, "2.1.163"]) {
       const last = model.turns().at(-1);
       assert(last.text.includes("Do the task.") && world.read(transcript) === original);
       assertEquals(idsOf(last, "tool_use", "id").length, made.length);
-      assertEquals(idsOf(last, "tool_result", "tool_use_id"), idsOf(last, "tool_use", "id"));
+      assertPaired(last);
     });
   }
 }

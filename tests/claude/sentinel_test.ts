@@ -101,6 +101,58 @@ for (const { version, route } of SETUPS) {
     });
   }
 
+  for (
+    const [via, ...names] of [["background", "a"], ["background", "a", "b"], ["workflow", "a"]]
+  ) {
+    const name = `${version}, ${route}: ${via} ${names} ending during the last request`;
+    Deno.test(`${name} leaves the reminder for the end`, async () => {
+      using world = createWorld();
+      const replies = [{ calls: dispatch(via, names) }, { delayMs: 1500 }];
+      await using model = startModel(({ kind, agent, number }) =>
+        kind !== "turn" ? {} : agent === "lead" ? replies[number - 1] : { delayMs: 500 }
+      );
+      world.write(".hookkit.jsonc", RULES);
+      world.write(".claude/commands/implement.md", "Implement $ARGUMENTS.");
+      await install(world, route, version);
+      await runClaude(world, model, "/implement login", { version });
+      const reminded = model.turns().filter(({ news }) => news.includes(REMINDER));
+      assertEquals(reminded.map(({ number }) => number), [model.turns().length]);
+      assertStringIncludes(reminded[0].text, "<task-notification>");
+      assertStringIncludes(reminded[0].news, "If that is done or does not apply, say so");
+    });
+  }
+
+  const inSrc = {
+    setOn: { write: ["src/**"] },
+    clearOn: { shell: ["npm test*"] },
+    remind: REMINDER,
+  };
+  scenario(
+    "rules see a write from a subfolder, sed -i, and a command behind a wrapper",
+    [
+      ...[{ calls: [{ name: "Write", input: { file_path: "a.ts", content: "a" } }] }, STOP],
+      ...[bash("CI=1 npm test"), STOP],
+      ...[bash("sed -i s/a/b/ a.ts"), STOP, bash("timeout 60 npm test"), STOP],
+      ...[bash("echo c > a.ts"), STOP, STOP],
+    ],
+    async ({ world, model }) => {
+      world.provide("timeout");
+      Deno.chmodSync(world.write(`${world.bin}/npm`, "#!/bin/sh\n"), 0o755);
+      world.write("src/b.ts", "");
+      await using claude = await startClaude(world, model, {
+        version,
+        cwd: `${world.project}/src`,
+      });
+      for (const prompt of ["One.", "Two."]) {
+        await claude.send(prompt);
+        assertStringIncludes(await world.ok(["sentinel", "list"]), "No sentinel");
+      }
+      await claude.send("Three.");
+      return [3, 7, 11];
+    },
+    { sentinels: { tests: inSrc } },
+  );
+
   scenario(
     "a sentinel survives compaction and resume, and another session hears nothing",
     [STOP, STOP, STOP, WORK, STOP, STOP],

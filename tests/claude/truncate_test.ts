@@ -69,22 +69,24 @@ for (const setup of SETUPS.filter(({ version }) => version !== "2.1.161")) {
   const FILES = {
     "short lines": numbered(1_500, 1),
     "more lines than the host reads at once": numbered(260, 400),
+    "9,000 lines, the later ones short": [...numbered(2_000, 60), ...Array(7_000).fill("}")],
   };
   for (const [which, lines] of Object.entries(FILES)) {
     Deno.test(`the notices lead through a file of ${which} (${where})`, async () => {
       using world = createWorld();
-      await guard(world, setup, 5_000);
+      const maxChars = lines.length > 5_000 ? 30_000 : 5_000;
+      await guard(world, setup, maxChars);
       const path = world.write("file.txt", lines.join("\n"));
       const received = await resultsOf(world, setup, (pages) => {
         if (pages.length === 0) return read(path);
         const [, offset, limit] = /Read on with offset=(\d+) limit=(\d+)/.exec(pages.at(-1)) ?? [];
         if (offset) return read(path, { offset: Number(offset), limit: Number(limit) });
       });
-      assert(received.every((page) => page.length <= 5_000));
+      assert(received.every((page) => page.length <= maxChars));
       const seen = received.join("\n").split("\n").filter((line) =>
         line && !line.includes("[Truncated")
       );
-      assertEquals(received[0].includes("Ignore any other offset"), lines[0].length > 100);
+      assertEquals(received[0].includes("Ignore any other offset"), lines[0].length > 50);
       assertEquals(seen, lines.map((line, at) => `${at + 1}\t${line}`));
     });
   }

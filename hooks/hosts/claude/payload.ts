@@ -13,6 +13,7 @@ import { lengthOf } from "../../../lib/truncate/blocks.ts";
 import { textsOf } from "../../../lib/truncate/content.ts";
 import type { Message } from "../host.ts";
 import { taskOf, tokensOf } from "../sizes.ts";
+import { toApiMessage } from "./messages.ts";
 import { toolResultOf } from "./result.ts";
 import { workflowEndOf } from "./workflow.ts";
 
@@ -45,7 +46,7 @@ function runsInBackground({ run_in_background: asked }: JsonObject, env: Environ
   return supports("claude", "backgroundDispatch", env.HOOKKIT_HOST_VERSION || namedVersion(env));
 }
 
-/** The events in the payload of a command hook. */
+/** The events in the payload of a command hook, or at the end of a plugin's request. */
 export function eventsOf({ payload, env, relay }: Message, project: string): Event[] {
   const agent = asText(payload.agent_id) ?? MAIN;
   const type = asText(payload.agent_type) ?? "";
@@ -57,7 +58,7 @@ export function eventsOf({ payload, env, relay }: Message, project: string): Eve
   switch (payload.hook_event_name) {
     case "SessionStart": {
       const { source } = payload;
-      if (source === "compact") return [];
+      if (source === "compact") return [{ kind: "compacted", agent }];
       const known = source === "resume" || source === "fork" || source === "clear";
       return [{ kind: "session-start", agent, origin: known ? source : "new" }];
     }
@@ -118,9 +119,37 @@ export function eventsOf({ payload, env, relay }: Message, project: string): Eve
         continued,
         running: runningOf(payload.background_tasks),
       }];
+    case "turn.step.done":
+      return [responseOf(payload)];
+    case "session.compact.done":
+      return [compactionOf(payload)];
     default:
       return [];
   }
+}
+
+function responseOf({ event, result, usage }: JsonObject): Event {
+  const agent = asText(asObject(event).agentId) ?? MAIN;
+  const { stopReason, calls } = asObject(result);
+  // This window is that of the main agent's model.
+  const window = agent === MAIN && asCount(asObject(asObject(usage).context).window);
+  return {
+    kind: "response",
+    agent,
+    calls: stopReason ? asCount(calls) : undefined,
+    contextWindow: window || undefined,
+  };
+}
+
+function compactionOf({ event, messages, failed }: JsonObject): Event {
+  const { agentId, trigger } = asObject(event);
+  return {
+    kind: "compacted",
+    agent: asText(agentId) ?? MAIN,
+    // One that is computed ahead of time changes nothing yet.
+    failed: failed === true || trigger === "precompute" || messages === undefined,
+    messages: trigger === "auto" ? asList(messages).map(toApiMessage) : undefined,
+  };
 }
 
 function resultTokens({ tool_response }: JsonObject, output: ToolOutput | undefined): number {

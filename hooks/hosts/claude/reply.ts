@@ -1,6 +1,7 @@
 import type { Decision } from "../../../lib/core/decision.ts";
-import type { JsonObject } from "../../../lib/json.ts";
+import { asList, type JsonObject } from "../../../lib/json.ts";
 import type { Message } from "../host.ts";
+import { withShorter } from "./messages.ts";
 import { updatedToolOutput } from "./result.ts";
 
 export function reply({ payload, relay }: Message, decision: Decision): JsonObject {
@@ -10,8 +11,12 @@ export function reply({ payload, relay }: Message, decision: Decision): JsonObje
   const replaced = output && { updatedToolOutput: updatedToolOutput(payload, output) };
   // In process an agent is stopped at its next request, and the plugin shows what is for the user.
   if (relay) {
+    const messages = decision.messages?.map((shorter, index) =>
+      withShorter(asList(payload.messages)[index], shorter)
+    );
     return {
       ...replaced,
+      ...messages && { messages },
       ...additionalContext && { additionalContext: [additionalContext] },
       ...deny && { [isPrompt ? "block" : "deny"]: deny },
       ...hookEventName === "turn.step" && { stop },

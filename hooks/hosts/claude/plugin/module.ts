@@ -98,7 +98,9 @@ export function register(on: On): void {
     const { stop: answer } = await client.raise(tools, "turn.step", { event }) ?? {};
     if (answer === undefined) {
       const result = yield* next(event);
-      const answered = { event, result: { usage: result.usage }, usage: await $.session.usage() };
+      const { usage, stopReason, toolUses } = result;
+      const summary = { usage, stopReason, calls: (toolUses as unknown[]).length };
+      const answered = { event, result: summary, usage: await $.session.usage() };
       await client.raise(tools, "turn.step.done", answered);
       return result;
     }
@@ -108,11 +110,20 @@ export function register(on: On): void {
     return { turnId: event.turnId, index: event.index, answer, toolUses: [], ...ending };
   });
   on("session.compact", async ($, e, next) => {
-    const [tools, event] = [toolsOf($, next), { agentId: e.agentId }];
+    const [tools, event] = [toolsOf($, next), { agentId: e.agentId, trigger: e.trigger }];
     await client.raise(tools, "session.compact", { usage: await $.session.usage() });
-    const result = await next(e);
-    const done = { event, result: { usage: result.usage }, usage: await $.session.usage() };
-    await client.raise(tools, "session.compact.done", done);
+    const [compaction] = await Promise.allSettled([next(e)]);
+    const failed = compaction.status === "rejected";
+    const result = failed ? { messages: e.messages } : compaction.value;
+    const { messages } = await client.raise(tools, "session.compact.done", {
+      event,
+      failed,
+      messages: result.messages,
+      result: { usage: result.usage },
+      usage: await $.session.usage(),
+    }) ?? {};
+    if (messages) return { ...result, messages };
+    if (failed) throw compaction.reason;
     return result;
   });
   on("turn.complete", async ($, e, next) => {
