@@ -10,6 +10,7 @@ const EVENTS = {
   prompt: { kind: "prompt", human: true },
   woken: { kind: "prompt", human: false },
   stop: { kind: "stop", continued: false },
+  early: { kind: "stop", continued: false, willWake: true },
   continued: { kind: "stop", continued: true },
   busy: { kind: "stop", continued: false, running: { workers: ["w"], workflows: 0 } },
 };
@@ -25,6 +26,8 @@ for (
     ["the last step was done", "set work clear stop"],
     ["another hook continued the turn", "set continued stop!"],
     ["a worker is still running", "set busy woken stop!"],
+    ["a report is on its way", "set early woken early woken stop!"],
+    ["a wake-up that never comes", "set early prompt!"],
     ["it is retired after maxReminders", "set stop! prompt work stop! prompt work stop"],
     ["staleAfter", "set stop stop!", { staleAfter: 120_000 }],
     ["expiresAfter", "set work stop", { expiresAfter: 120_000 }],
@@ -41,7 +44,12 @@ for (
     }];
     let sentinels = { set: [] };
     const told = story.replaceAll("!", "").split(" ").map((word, minute) => {
-      const context = { now: minute * 60_000, rules, can: () => canContinue };
+      const context = {
+        now: minute * 60_000,
+        rules,
+        can: () => canContinue,
+        willWake: EVENTS[word].willWake,
+      };
       const decision = decideReminder({ agent: "lead", ...EVENTS[word] }, sentinels, context);
       sentinels = decision.sentinels;
       return word + "!".repeat(decision.actions.length);

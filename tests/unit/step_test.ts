@@ -1,8 +1,10 @@
 import { assert, assertEquals } from "@std/assert";
+import { runHooks } from "../../lib/core/hook.ts";
+import { BUILT_IN_HOOKS } from "../../lib/hooks.ts";
 import { decideTruncation } from "../../lib/truncate/decide.ts";
 import { costOfTexts } from "../../lib/truncate/limit.ts";
 import { afterResult, roomForResult } from "../../lib/truncate/step.ts";
-import { truncateStepResults } from "../../mod.ts";
+import { DEFAULT_CONFIG, truncateStepResults } from "../../mod.ts";
 
 const SETTINGS = { maxChars: 400_000, contextShare: 0.3 };
 
@@ -64,4 +66,13 @@ Deno.test("the notices lead to the end of a file whose later lines are short", (
     offered = [cut?.readOnAt];
   }
   assertEquals(seen, lines);
+});
+
+Deno.test("the budget forecasts from a result's size after the cut", () => {
+  const output = { result: { kind: "other", texts: ["x".repeat(480_000)] } };
+  const event = { kind: "tool", agent: "lead", output, tokens: 120_000 };
+  const config = DEFAULT_CONFIG;
+  const context = { now: 1, budgets: [], config, settings: config.budget, can: () => true };
+  const { decision, states } = runHooks(BUILT_IN_HOOKS, [event], {}, context);
+  assertEquals(states.budget.agents[0].unsent, Math.ceil(decision.output.texts[0].length / 4));
 });
