@@ -45,8 +45,8 @@ const DEATHS = {
   },
 };
 
-for (const version of [NEWEST, "2.1.163"]) {
-  for (const [cause, { calls, paste = "", damage, env, says }] of Object.entries(DEATHS)) {
+for (const [cause, { calls, paste = "", damage, env, says }] of Object.entries(DEATHS)) {
+  for (const version of [NEWEST, "2.1.163", ...cause === "one paste" ? ["2.1.287"] : []]) {
     Deno.test(`a session killed by ${cause} goes on after a bare recover (${version})`, async () => {
       using world = createWorld();
       const made = calls(world);

@@ -10,11 +10,11 @@ import { assertRanCleanly, install } from "./routes.ts";
 
 const TASK = "Compare the files.";
 
-async function behindGateway(world, version, script, args = SMALL_MODEL, window = WINDOW / 4) {
+async function behindGateway(world, version, script, args = SMALL_MODEL) {
   await install(world, "in process");
   await using model = strictModel((request) => {
     return request.kind === "turn" ? script(request) : { text: `<summary>${TASK}</summary>` };
-  }, window);
+  }, WINDOW / 4);
   const run = await runClaude(world, model, TASK, { version, args });
   assertRanCleanly(world, "in process");
   const lines = run.systemMessages.filter((line) => line.includes("was too long"));
@@ -47,6 +47,10 @@ for (const version of ["2.1.287", "2.1.358"]) {
       const projects = `${world.home}/.claude/projects`;
       const transcript = `${projects}/${listFolder(projects)[0].name}/${sessionId}.jsonl`;
       assert(world.read(transcript).includes("\\ta 850 "));
+
+      const resume = [...SMALL_MODEL, "--resume", sessionId];
+      const resumed = await behindGateway(world, version, () => {}, resume);
+      assertEquals([resumed.result, resumed.model.requests.length], ["Done.", 1]);
     });
   }
 }

@@ -114,6 +114,7 @@ export function register(on: On): void {
     await client.raise(tools, "session.compact", { usage: await $.session.usage() });
     const [compaction] = await Promise.allSettled([next(e)]);
     const failed = compaction.status === "rejected";
+    if (failed && next.signal.aborted) throw compaction.reason;
     const result = failed ? { messages: e.messages } : compaction.value;
     const { messages } = await client.raise(tools, "session.compact.done", {
       event,
