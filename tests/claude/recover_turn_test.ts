@@ -50,7 +50,11 @@ for (const version of ["2.1.287", "2.1.358"]) {
 
       const resume = [...SMALL_MODEL, "--resume", sessionId];
       const resumed = await behindGateway(world, version, () => {}, resume);
-      assertEquals([resumed.result, resumed.model.requests.length], ["Done.", 1]);
+      assertEquals(resumed.result, "Done.");
+      assert(resumed.model.turns().at(-1).text.includes(TASK));
+      assertPaired(resumed.model.turns().at(-1));
+      // On 2.1.287 a resumed session is too long at first, and gets over it again.
+      if (version !== "2.1.287") assertEquals(resumed.model.requests.length, 1);
     });
   }
 }
