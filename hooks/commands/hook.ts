@@ -1,15 +1,18 @@
-import { oneOf, readArguments } from "../cli/arguments.ts";
+import { oneOf, parseValue, readArguments } from "../cli/arguments.ts";
 import { handle } from "../engine/handle.ts";
 import { writeAll } from "../files.ts";
 import { HOST_NAMES } from "../hosts/mod.ts";
 import { parsePayload, readToEnd } from "../input.ts";
+import { actsOn, PRECEDENCE } from "../install/one_config.ts";
 import { logFault } from "../store/log.ts";
 import { systemServices } from "../system.ts";
 
 export const help = `Answers one hook call: the payload on stdin, the reply on stdout.
 It always exits 0, and logs any fault for hookkit doctor.
 
-Usage: hookkit hook --host ${HOST_NAMES.join("|")}
+Usage: hookkit hook --host ${HOST_NAMES.join("|")} [--scope NAME]
+
+  --scope  Names the config that calls. Where several do, only one of them acts
 
 Example:
   echo '{"hook_event_name":"Stop","session_id":"s1"}' | hookkit hook --host claude`;
@@ -19,16 +22,18 @@ export async function run(args: string[]): Promise<number> {
   let [reply, failed] = [{}, false];
   try {
     const input = readToEnd(Deno.stdin);
-    const host = oneOf(HOST_NAMES)(
-      readArguments(args, { values: ["host"] }).values.host ?? "claude",
-    );
+    const { values } = readArguments(args, { values: ["host", "scope"] });
+    const host = oneOf(HOST_NAMES)(values.host ?? "claude");
+    const scope = parseValue("--scope", values.scope, oneOf(PRECEDENCE));
     const message = {
       host,
       payload: parsePayload(input),
       env: Deno.env.toObject(),
       pid: String(Deno.ppid),
     };
-    ({ reply, failed = false } = await handle(message, services));
+    if (actsOn(message, scope)) {
+      ({ reply, failed = false } = await handle(message, services));
+    }
   } catch (error) {
     logFault(services.store, Date.now(), "Cannot answer a hook call", error);
   }
