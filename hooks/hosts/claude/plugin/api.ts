@@ -14,7 +14,10 @@ type Element = (props: JsonObject) => JsonObject;
 
 /** The host's `$`. It scans the module's source, so each use is spelled `$.noun.method(…)`. */
 export interface Engine {
-  env: { set(name: string, value: string | undefined): Promise<void> };
+  env: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value: string | undefined): Promise<void>;
+  };
   clock: { sleep(ms: number): Promise<void> };
   process: {
     run(

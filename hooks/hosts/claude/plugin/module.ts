@@ -3,10 +3,8 @@
 
 import { serveArguments } from "../../../relay/protocol.ts";
 import type { Engine, JsonObject, Next, On, Tools } from "./api.ts";
+import { findExecutable } from "./executable.ts";
 import { SessionClient } from "./session_client.ts";
-
-// The installer defines this at the top of the file.
-declare const HOOKKIT_EXECUTABLE: string;
 
 /** Longer than the engine waits for a lock. */
 const TIME_LIMIT_MS = 70_000;
@@ -17,11 +15,19 @@ async function startOf($: Engine): Promise<{ cwd: string; env: Record<string, st
   return { cwd: "/", env: { HOOKKIT_HOST_VERSION: version, CLAUDE_PROJECT_DIR: project } };
 }
 
+function executableOf($: Engine): Promise<string> {
+  return findExecutable({
+    binFolder: () => $.env.get("HOOKKIT_BIN_DIR"),
+    home: async () => await $.env.get("USERPROFILE") ?? await $.env.get("HOME"),
+    run: (argv) => $.process.run(argv, { cwd: "/", env: {} }),
+  });
+}
+
 function toolsOf($: Engine, { signal }: Next<unknown>): Tools {
-  const argv = [HOOKKIT_EXECUTABLE, ...serveArguments("claude")];
+  const serve = async (): Promise<string[]> => [await executableOf($), ...serveArguments("claude")];
   return {
     async open() {
-      const start = await startOf($);
+      const [start, argv] = [await startOf($), await serve()];
       const [, patch] = /^2\.1\.(\d+)/.exec(start.env.HOOKKIT_HOST_VERSION) ?? [];
       return Number(patch) < 340 ? undefined : (await $.process.open({ argv, ...start })).token;
     },
@@ -33,7 +39,7 @@ function toolsOf($: Engine, { signal }: Next<unknown>): Tools {
     close: (token) => $.process.close({ token }),
     async run(stdin, ...flags) {
       const init = { ...await startOf($), stdin, timeoutMs: TIME_LIMIT_MS };
-      const { exitCode, stdout, stderr } = await $.process.run([...argv, ...flags], init);
+      const { exitCode, stdout, stderr } = await $.process.run([...await serve(), ...flags], init);
       if (exitCode !== 0) throw new Error(`it exited ${exitCode}. ${stderr}`);
       return stdout;
     },
@@ -147,7 +153,7 @@ export function register(on: On): void {
     const { cwd, env } = await startOf($);
     const init = { cwd, env: { ...env, CLAUDE_CODE_SESSION_ID: await $.session.id() } };
     const { stdout, stderr } = await $.process.run([
-      HOOKKIT_EXECUTABLE,
+      await executableOf($),
       "budget",
       ...words ?? ["status"],
     ], init);
