@@ -29,6 +29,11 @@ export function pathWithin(folder: string, path: string): string | undefined {
   return isSame ? path.slice(prefix.length) : undefined;
 }
 
+/** Tells whether two resolved paths are one, as their system compares them. */
+export function samePath(one: string, other: string): boolean {
+  return pathWithin(one, other) === "";
+}
+
 /** On Windows, names that differ only in case are the same. */
 export function ignoresCase(path: string): boolean {
   return WINDOWS_ROOT.test(path);

@@ -1,7 +1,8 @@
 import { readArguments } from "../cli/arguments.ts";
 import { stateFolder } from "../folders.ts";
 import { removeAll, removeIfEmpty } from "../install/disk.ts";
-import { choose, HOST_FLAG } from "../install/hosts.ts";
+import { choose, HOST_FLAG, SCOPE_FLAG, targetFor } from "../install/hosts.ts";
+import { CALLERS } from "../install/one_config.ts";
 import { planPluginRemoval } from "../install/plugin.ts";
 import { planSettingsRemoval } from "../install/settings.ts";
 import { takeSteps } from "../install/steps.ts";
@@ -9,10 +10,10 @@ import { STATE_NAMES } from "../store/prune.ts";
 
 export const help = `Takes hookkit out of an agent's settings, and leaves the rest as it is.
 
-Usage: hookkit uninstall [${HOST_FLAG}] [--scope user|project] [--dry-run] [--purge]
+Usage: hookkit uninstall [${HOST_FLAG}] [${SCOPE_FLAG}] [--dry-run] [--purge]
 
   --host     The agent. Default: claude
-  --scope    user (the default), or project: this folder
+  --scope    user (the default), or project or team in this folder
   --dry-run  Show the change and make none
   --purge    Also remove hookkit's state: every budget and sentinel, for all agents
 
@@ -24,7 +25,8 @@ export function run(args: string[]): number {
     values: ["host", "scope"],
     switches: ["dry-run", "purge"],
   });
-  const { installer, target, file } = choose(values);
+  const [installer, scope] = choose(values);
+  const [target, file] = [targetFor(installer, scope), installer.settingsFile(scope)];
   const plugin = installer.plugin?.(target);
   const steps = [
     ...plugin ? planPluginRemoval(plugin) : [],
@@ -35,11 +37,16 @@ export function run(args: string[]): number {
   if (switches["dry-run"] && steps.length > 0) return 0;
   const state = steps.length > 0 ? "no longer" : "not";
   console.log(`hookkit is ${state} installed for ${installer.title} (${target.scope} scope).`);
+  if (installer.marketplaceFile?.()) {
+    console.log(
+      `Its plugin still acts. Remove it with: ${installer.host} plugin uninstall hookkit`,
+    );
+  }
   return 0;
 }
 
 /** Removes what hookkit keeps, and the folder too unless it holds something else. */
 function purgeState(): void {
-  for (const name of STATE_NAMES) removeAll(`${stateFolder()}/${name}`);
+  for (const name of [...STATE_NAMES, CALLERS]) removeAll(`${stateFolder()}/${name}`);
   removeIfEmpty(stateFolder());
 }

@@ -1,23 +1,30 @@
 import type { HostName } from "../../lib/core/features.ts";
 import { messageOf } from "../../lib/json.ts";
-import { readText, unlessMissing } from "../files.ts";
-import { calledProgram, commandsOf } from "./command_hooks.ts";
+import { unlessMissing } from "../files.ts";
+import { calledProgram, handlersOf } from "./command_hooks.ts";
 import { broken, type Finding, ok, warning } from "./findings.ts";
-import { targetFor } from "./hosts.ts";
-import { type Entry, type Installer, type Scope, SCOPES } from "./installer.ts";
+import { entriesIn, targetFor } from "./hosts.ts";
+import type { Entry, Installer, Scope, Target } from "./installer.ts";
 import { sameValue, slotOf } from "./merge.ts";
 import { pluginState, programsOf } from "./plugin.ts";
+import { findOnPath, homeOf, isFile } from "./programs.ts";
 import { runProgram } from "./run_program.ts";
 import { readSettings } from "./settings.ts";
+import { IS_WINDOWS } from "./shells.ts";
 
 /** hookkit's entries in one file, beside those that should be there. */
 interface Install {
-  scope: Scope | "team";
+  target: Target;
   file: string;
   own: Entry[];
   wanted: Entry[];
   fix: string;
 }
+
+export const TEAM_NEEDS_SHELL: Finding = broken(
+  "The team's config needs Git Bash, which is not on this machine",
+  "Install Git for Windows, or add hooks that need no shell: hookkit install",
+);
 
 export function installCommand(host: HostName, scope: Scope): string {
   const flags = [host !== "claude" && `--host ${host}`, scope !== "user" && `--scope ${scope}`];
@@ -28,46 +35,47 @@ export function installCommand(host: HostName, scope: Scope): string {
 export async function checkInstall(installer: Installer): Promise<Finding[]> {
   let install: Install | undefined;
   try {
-    install = actingInstall(installer);
+    install = firstInstall(installer);
   } catch (error) {
     return [broken(messageOf(error), "Mend the file, then run doctor again")];
   }
-  if (install === undefined) return [];
+  const marketplace = installer.marketplaceFile?.();
+  const file = install?.file ?? marketplace;
+  if (file === undefined) return [];
   return [
-    checkEntries(install),
-    ...installer.obstacles?.(install.file) ?? [],
-    ...await checkCommand(installer.host, install),
-    ...checkPlugin(installer, install),
+    ...install ? [checkEntries(install)] : [],
+    ...installer.obstacles?.(file) ?? [],
+    ...install ? await checkCommand(installer, install) : [],
+    ...marketplace ? [checkMarketplace(installer, marketplace, install)] : [],
+    ...install && !marketplace ? checkPlugin(installer, install) : [],
     ...await installer.diagnose?.() ?? [],
   ];
 }
 
-/** The first there is of user, project and team: the later ones stand down. */
-function actingInstall(installer: Installer): Install | undefined {
-  for (const scope of SCOPES) {
-    const file = installer.settingsFile(scope);
-    if (file === undefined || !mentionsHookkit(file)) continue;
-    const settings = readSettings(file);
-    const own = installer.ownEntries(settings);
+/** The first there is of user, project and team. One is enough. */
+function firstInstall(installer: Installer): Install | undefined {
+  for (const scope of installer.scopes) {
+    const own = entriesIn(installer, scope);
     if (own.length === 0) continue;
-    const wanted = installer.wantedEntries(targetFor(scope), settings);
-    return { scope, file, own, wanted, fix: installCommand(installer.host, scope) };
+    const [target, file] = [targetFor(installer, scope), installer.settingsFile(scope)];
+    const wanted = installer.wantedEntries(target, readSettings(file));
+    return { target, file, own, wanted, fix: installCommand(installer.host, scope) };
   }
-  if (installer.team === undefined || !mentionsHookkit(installer.team.file())) return undefined;
-  const file = installer.team.file();
-  const own = installer.ownEntries(readSettings(file));
-  const fix = "Copy the team config from hookkit's docs/install.md again";
-  return own.length > 0
-    ? { scope: "team", file, own, wanted: installer.team.entries, fix }
-    : undefined;
 }
 
-/** A fault in the settings of a host that hookkit is not in is none of its business. */
-function mentionsHookkit(file: string): boolean {
-  return /hookkit/i.test(readText(file) ?? "");
+/** The marketplace's plugin takes the place of the one that install writes, and names no path. */
+function checkMarketplace(installer: Installer, file: string, install?: Install): Finding {
+  const name = `The marketplace's plugin, turned on in ${file},`;
+  const program = findOnPath(IS_WINDOWS ? "hookkit.exe" : "hookkit") ?? homeOf("hookkit");
+  if (!isFile(program)) {
+    return (install ? warning : broken)(`${name} cannot find hookkit`, "Put hookkit on PATH");
+  }
+  return install || installer.shell().kind === "posix"
+    ? ok(`${name} calls ${program}`)
+    : broken(`${name} needs Git Bash for its command hooks`, "hookkit install");
 }
 
-function checkEntries({ scope, file, own, wanted, fix }: Install): Finding {
+function checkEntries({ target: { scope }, file, own, wanted, fix }: Install): Finding {
   const missing = wanted.map(slotOf)
     .filter((slot) => !own.some((entry) => `${slotOf(entry)}.`.startsWith(`${slot}.`)));
   if (missing.length > 0) return broken(`${file} lacks ${missing.join(", ")}`, fix);
@@ -85,29 +93,29 @@ function isGone(program: string): boolean {
 }
 
 async function checkCommand(
-  host: HostName,
-  { scope, own, wanted, fix }: Install,
+  { host, shell }: Installer,
+  { target, own, wanted, fix }: Install,
 ): Promise<Finding[]> {
-  const commands = own.flatMap(commandsOf);
-  if (commands.length === 0) return [];
-  const gone = commands.map((command) => calledProgram(host, command)!).find(isGone);
+  const { scope } = target;
+  const handlers = own.flatMap(handlersOf);
+  if (handlers.length === 0) return [];
+  if (scope === "team" && target.shell !== "posix") return [TEAM_NEEDS_SHELL];
+  const gone = handlers.map((handler) => calledProgram(host, handler)!).find(isGone);
   if (gone !== undefined) return [broken(`The hooks call ${gone}, which is gone`, fix)];
   // A project's files may come from anyone, so only a command that we would write is run.
-  const command = commands.at(-1)!;
-  if (scope !== "user" && !wanted.flatMap(commandsOf).includes(command)) {
+  const handler = handlers.at(-1)!;
+  const { command, args } = handler;
+  const isOurs = wanted.flatMap(handlersOf).some((one) =>
+    JSON.stringify(one) === JSON.stringify(handler)
+  );
+  if (scope !== "user" && !isOurs) {
     return [warning(`Not run, since this executable did not write it: ${command}`, fix)];
   }
-  const shell = Deno.build.os === "windows" ? "sh" : "/bin/sh";
-  const probe = JSON.stringify({
-    hook_event_name: "Doctor",
-    session_id: "doctor",
-    cwd: Deno.cwd(),
-  });
-  const { stdout, stderr, failure } = await runProgram([shell, "-c", command], probe, {
-    HOOKKIT_OFF: "",
-    HOOKKIT_IN_PROCESS: "",
-    HOOKKIT_PROJECT_INSTALL: "",
-  });
+  const { stdout, stderr, failure } = await runProgram(
+    args ? [command, ...args] : [...shell().command, command],
+    JSON.stringify({ hook_event_name: "Doctor", cwd: Deno.cwd() }),
+    { HOOKKIT_OFF: "", HOOKKIT_IN_PROCESS: "" },
+  );
   if (failure === undefined && stdout === "{}") return [ok("The hook command runs and answers")];
   const cause = failure ??
     `it answers ${JSON.stringify(stdout.slice(0, 200))}, not {}. ${stderr}`.trim();
@@ -116,8 +124,8 @@ async function checkCommand(
   ];
 }
 
-function checkPlugin(installer: Installer, { scope, fix }: Install): Finding[] {
-  const plugin = scope === "team" ? undefined : installer.plugin?.(targetFor(scope));
+function checkPlugin(installer: Installer, { target, fix }: Install): Finding[] {
+  const plugin = installer.plugin?.(target);
   if (plugin === undefined) return [];
   const name = `The plugin ${plugin.folder}`;
   const lacking = plugin.optional ? warning : broken;

@@ -1,9 +1,10 @@
 // What the hosts share whose settings hold `hooks: { Event: [{ matcher, hooks: [{ command }] }] }`.
 import type { HostName } from "../../lib/core/features.ts";
 import { asList, asObject, asText, type JsonObject } from "../../lib/json.ts";
-import { broken, type Finding } from "./findings.ts";
 import type { Entry } from "./installer.ts";
 import { LIST_END } from "./json_text.ts";
+import { findOnPath } from "./programs.ts";
+import { type Handler, IS_WINDOWS, programOf, type Shell } from "./shells.ts";
 
 /** An event that hookkit hooks. Without a matcher it hooks every occurrence. */
 export interface HookedEvent {
@@ -11,9 +12,9 @@ export interface HookedEvent {
   matcher?: string;
 }
 
-/** Makes any text one word of a POSIX shell. */
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
+/** The arguments of a hook call. The scope tells one config's calls from another's. */
+export function hookArguments(host: HostName, scope?: string): string[] {
+  return ["hook", "--host", host, ...scope ? ["--scope", scope] : []];
 }
 
 /** A shell test that passes when a file, given as a shell word, holds a call of ours. */
@@ -21,19 +22,16 @@ export function installedIn(host: HostName, file: string): string {
   return `grep -qs ' hook --host ${host}[" ]' ${file}`;
 }
 
-/** For a host that runs its hooks in another shell on Windows. */
-export function needsPosixShell(title: string): Finding[] {
-  if (Deno.build.os !== "windows") return [];
-  return [broken(`The hooks need a POSIX shell, which ${title} does not use here`, "Use WSL")];
+/** The shell of a host that uses the system's own, and the command that gives it a line. */
+export function systemShell(): { kind: Shell; command: string[] } {
+  if (!IS_WINDOWS) return { kind: "posix", command: ["/bin/sh", "-c"] };
+  const program = findOnPath("pwsh.exe") ?? "powershell.exe";
+  return { kind: "powershell", command: [program, "-NoProfile", "-NonInteractive", "-Command"] };
 }
 
-/** The program that a hook's command calls, if that is some copy of hookkit and nothing more. */
-export function calledProgram(host: HostName, command: string): string | undefined {
-  const word = String.raw`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])+`;
-  const lead = String.raw`(?:.* \|\| )?(?:exec|HOOKKIT_\w+=\S+) `;
-  const call = `^(?:${lead})?(${word}) hook --host ${host}(?: \\|\\| true)?$`;
-  const program = new RegExp(call, "s").exec(command)?.[1]
-    .replace(/'([^']*)'|"([^"]*)"|\\(.)/gs, "$1$2$3");
+/** The program that a hook calls, if that is some copy of hookkit and nothing more. */
+export function calledProgram(host: HostName, handler: Handler): string | undefined {
+  const program = programOf(handler, `${hookArguments(host).join(" ")}(?: --scope \\w+)?`);
   return program !== undefined && isNamedHookkit(program) ? program : undefined;
 }
 
@@ -45,7 +43,7 @@ export function isNamedHookkit(path: string): boolean {
 /** One group for each event, holding the one handler that `handlerFor` gives. */
 export function hookEntries<E extends HookedEvent>(
   events: E[],
-  handlerFor: (event: E) => JsonObject & { command: string },
+  handlerFor: (event: E) => JsonObject & Handler,
 ): Entry[] {
   return events.map((event) => ({
     path: ["hooks", event.name, LIST_END],
@@ -61,14 +59,17 @@ export function ownHooks(host: HostName, settings: JsonObject): Entry[] {
       const handlers = asList(asObject(group).hooks);
       const own = handlers
         .map((value, position) => ({ path: [...path, "hooks", position], value }))
-        .filter((entry) => commandsOf(entry).some((command) => calledProgram(host, command)));
+        .filter((entry) => handlersOf(entry).some((handler) => calledProgram(host, handler)));
       return own.length > 0 && own.length === handlers.length ? [{ path, value: group }] : own;
     })
   );
 }
 
-/** The shell commands in an entry, be it a group or a single handler. */
-export function commandsOf({ value }: Entry): string[] {
-  return [value, ...asList(asObject(value).hooks)]
-    .flatMap((handler) => asText(asObject(handler).command) ?? []);
+/** What an entry runs, be it a group or a single handler. */
+export function handlersOf({ value }: Entry): Handler[] {
+  return [value, ...asList(asObject(value).hooks)].map(asObject).flatMap(({ command, args }) =>
+    asText(command) === undefined
+      ? []
+      : [{ command: String(command), ...Array.isArray(args) && { args: args.map(String) } }]
+  );
 }

@@ -2,8 +2,9 @@ import type { HostName } from "../../lib/core/features.ts";
 import type { JsonObject } from "../../lib/json.ts";
 import type { Finding } from "./findings.ts";
 import type { JsonPath } from "./json_text.ts";
+import type { Shell } from "./shells.ts";
 
-export const SCOPES = ["user", "project"] as const;
+export const SCOPES = ["user", "project", "team"] as const;
 export type Scope = typeof SCOPES[number];
 
 /** Which copy of hookkit is installed, and for whom. */
@@ -11,6 +12,7 @@ export interface Target {
   scope: Scope;
   /** An absolute path with `/` separators. */
   executable: string;
+  shell: Shell;
 }
 
 /** A value in a host's settings. */
@@ -33,8 +35,11 @@ export interface Installer {
   /** Also the name of the host's program, which `doctor` asks for its version. */
   host: HostName;
   title: string;
-  /** The JSON file to edit; none where the host has no such scope. */
-  settingsFile(scope: Scope): string | undefined;
+  scopes: readonly Scope[];
+  /** The JSON file to edit. */
+  settingsFile(scope: Scope): string;
+  /** What the host gives a hook's line to on this machine. The line follows `command`. */
+  shell(): { kind: Shell; command: string[] };
   /** What the settings should hold. A path that ends in `LIST_END` stands for an item of a list. */
   wantedEntries(target: Target, settings: JsonObject): Entry[];
   /** What the settings hold that is hookkit's, from any version or copy, in the file's order. */
@@ -44,8 +49,8 @@ export interface Installer {
   /** The host ignores settings that begin with a byte order mark, so install takes it off. */
   refusesBom?: boolean;
   plugin?(target: Target): Plugin | undefined;
-  /** A file that a team commits in place of installing, and the entries that it should hold. */
-  team?: { file(): string; entries: Entry[] };
+  /** The settings that turn on the plugin from the host's marketplace, if it is on here. */
+  marketplaceFile?(): string | undefined;
   /** What the user must do before the host calls hookkit. */
   nextStep: string;
   /** What keeps the host from acting on the entries in a file. `install` fails on these too. */

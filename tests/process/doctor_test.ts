@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { copyExecutable, documentedConfigs, replaceWithScript, tree } from "../rig/install.ts";
+import { installCopy, releasedConfigs, replaceWithScript, tree } from "../rig/install.ts";
 import { createWorld } from "../rig/world.ts";
 
 const SETTINGS = "../home/.claude/settings.json";
@@ -27,17 +27,11 @@ function editSettings(world, edit) {
   world.write(SETTINGS, settings);
 }
 
-async function installCopy(world, ...flags) {
-  const copy = copyExecutable(world, "old/hookkit");
-  await world.run([copy, "install", ...flags]);
-  return copy;
-}
-
 const HEALTHY = {
   "a user install": (world) => world.ok(["install"]),
   "a project install": (world) => world.ok(["install", "--scope", "project"]),
-  "a hand-written config": (world) => world.write(SETTINGS, documentedConfigs().byHand),
-  "a team's config": (world) => world.write(".claude/settings.json", documentedConfigs().team),
+  "a hand-written config": (world) => world.write(SETTINGS, releasedConfigs().byHand),
+  "a team's config": (world) => world.ok(["install", "--scope", "team"]),
 };
 
 for (const [name, setUp] of Object.entries(HEALTHY)) {
@@ -56,17 +50,18 @@ const BROKEN = [
   [
     "an executable that is gone",
     /old\/hookkit, which is gone \| hookkit install$/,
-    async (world) => Deno.removeSync(await installCopy(world)),
+    async (world) => Deno.removeSync(await installCopy(world, "old/hookkit")),
   ],
   [
     "a command that fails",
     /exit code 3. oops/,
-    async (world) => replaceWithScript(await installCopy(world), "echo oops >&2; exit 3"),
+    async (world) =>
+      replaceWithScript(await installCopy(world, "old/hookkit"), "echo oops >&2; exit 3"),
   ],
   [
     "a command that says nothing",
     /answers "", not \{\}/,
-    async (world) => replaceWithScript(await installCopy(world), ""),
+    async (world) => replaceWithScript(await installCopy(world, "old/hookkit"), ""),
   ],
   [
     "a missing event",
@@ -92,6 +87,23 @@ const BROKEN = [
     "HOOKKIT_OFF in the settings",
     /"HOOKKIT_OFF" in/,
     (world) => editSettings(world, (settings) => settings.env = { HOOKKIT_OFF: "1" }),
+  ],
+  ...Object.entries({
+    disableAllHooks: true,
+    allowManagedHooksOnly: true,
+    strictPluginOnlyCustomization: ["hooks"],
+  }).map(([key, value]) => [
+    `a policy with ${key}`,
+    new RegExp(`"${key}" in .*Ask your administrator`),
+    (world) => world.write("../home/.claude/remote-settings.json", { [key]: value }),
+  ]),
+  [
+    "a marketplace plugin that cannot find the program",
+    /marketplace's plugin.*cannot find hookkit/,
+    (world) => {
+      world.write(SETTINGS, { enabledPlugins: { "hookkit@hookkit": true } });
+      world.env.PATH = "/nowhere";
+    },
   ],
   ["HOOKKIT_OFF in the shell", /unset HOOKKIT_OFF$/, (world) => world.env.HOOKKIT_OFF = "1"],
   ["a config error", /buget/, (world) => world.write(".hookkit.jsonc", { buget: {} })],
@@ -140,7 +152,7 @@ for (const [name, expected, change] of WARNINGS) {
 
 Deno.test("doctor does not run a command that came with a repository", async () => {
   using world = worldWithClaude();
-  const { team } = documentedConfigs();
+  const { team } = releasedConfigs();
   team.hooks.Stop[0].hooks[0].command = "touch ran || exec hookkit hook --host claude";
   world.write(".claude/settings.json", team);
   assertStringIncludes((await doctor(world)).warning, "Not run");

@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { EVENTS } from "../../hooks/hosts/claude/install.ts";
 import { EXECUTABLE } from "../../tools/build.ts";
+import { HOOKS_FILE, marketplaceHooks } from "../../tools/marketplace.ts";
 import { tree } from "../rig/install.ts";
 import { createWorld } from "../rig/world.ts";
 
@@ -63,5 +64,13 @@ Deno.test("the module, which must spell them out, hooks the same events and tool
   const source = world.read(`${world.home}/.claude/skills/hookkit/hooks/register.js`);
   const hooked = [...source.matchAll(/"classic\.(\w+)"(?:,\{tool:(\[.*?\]))?/g)]
     .map(([, name, tools]) => `${name} ${tools && JSON.parse(tools).join("|")}`);
-  assertEquals(hooked.sort(), EVENTS.map(({ name, matcher }) => `${name} ${matcher}`).sort());
+  // Command hooks see a failed call in PostToolBatch, and they alone take a session's end.
+  const expected = [...EVENTS, { name: "PostToolUseFailure" }].filter(({ name }) =>
+    name !== "SessionEnd"
+  );
+  assertEquals(hooked.sort(), expected.map(({ name, matcher }) => `${name} ${matcher}`).sort());
+});
+
+Deno.test("the marketplace's hooks are those that `deno task marketplace` writes", () => {
+  assertEquals(JSON.parse(Deno.readTextFileSync(HOOKS_FILE)), JSON.parse(marketplaceHooks()));
 });

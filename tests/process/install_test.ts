@@ -1,8 +1,14 @@
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assertEquals, assertStringIncludes } from "@std/assert";
 import { EVENTS } from "../../hooks/hosts/claude/install.ts";
 import { parseSettings } from "../../hooks/install/merge.ts";
-import { copyExecutable, documentedConfigs, replaceWithScript, tree } from "../rig/install.ts";
-import { createWorld, finish, kill } from "../rig/world.ts";
+import {
+  installCopy,
+  killInstalls,
+  releasedConfigs,
+  replaceWithScript,
+  tree,
+} from "../rig/install.ts";
+import { createWorld } from "../rig/world.ts";
 
 const SETTINGS = "../home/.claude/settings.json";
 const handler = (command) => ({ type: "command", command });
@@ -20,7 +26,9 @@ const bytesOf = (path) => [...Deno.readFileSync(path)];
 function hooked(text: string): string[] {
   return Object.entries(parseSettings(text).hooks).flatMap(([name, groups]) =>
     groups.flatMap(({ hooks }) => hooks)
-      .filter(({ command }) => /hookkit'? hook --host claude$/.test(command)).map(() => name)
+      .filter(({ command }) => /hookkit'? hook --host claude( --scope \w+)?$/.test(command)).map(
+        () => name,
+      )
   ).sort();
 }
 const EVERY_EVENT = EVENTS.map(({ name }) => name).sort();
@@ -112,6 +120,7 @@ const PLACES = {
   "by default": [[], {}, "home/.claude/settings.json"],
   "with CLAUDE_CONFIG_DIR": [[], { CLAUDE_CONFIG_DIR: "../élan" }, "élan/settings.json"],
   "in project scope": [["--scope", "project"], {}, "project/.claude/settings.local.json"],
+  "in team scope": [["--scope", "team"], {}, "project/.claude/settings.json"],
 };
 
 for (const [name, [flags, env, path]] of Object.entries(PLACES)) {
@@ -133,7 +142,7 @@ const OLDER = {
   "has an event too many": (settings) => settings.hooks.Notification = settings.hooks.SessionEnd,
   "is there twice": (settings) => settings.hooks.Stop.push(settings.hooks.Stop.at(-1)),
   "was written by hand": (settings) => {
-    for (const [name, [group]] of Object.entries(documentedConfigs().byHand.hooks)) {
+    for (const [name, [group]] of Object.entries(releasedConfigs().byHand.hooks)) {
       settings.hooks[name].splice(-1, 1, group);
     }
   },
@@ -190,8 +199,10 @@ Deno.test("--dry-run shows the change and makes none", async () => {
 
 Deno.test("a path with quotes, $, spaces and accents stays a path", async () => {
   using world = createWorld();
-  const copy = copyExecutable(world, 'My Tools/l\'été "$HOME" $& $(touch x) `touch x`\\/hookkit');
-  assertEquals((await world.run([copy, "install"])).code, 0);
+  const copy = await installCopy(
+    world,
+    'My Tools/l\'été "$HOME" $& $(touch x) `touch x`\\/hookkit',
+  );
   replaceWithScript(copy, 'echo "$@"');
   for (const [{ hooks: [{ command }] }] of Object.values(JSON.parse(world.read(SETTINGS)).hooks)) {
     assertEquals((await world.run(["sh", "-c", command])).stdout, "hook --host claude\n");
@@ -200,7 +211,7 @@ Deno.test("a path with quotes, $, spaces and accents stays a path", async () => 
   assertEquals([tree(world.home), tree(world.project)], [[], []]);
 });
 
-for (const args of [["--scope", "team"], ["--host", "vim"], ["--dryrun"]]) {
+for (const args of [["--host", "codex", "--scope", "team"], ["--host", "vim"], ["--dryrun"]]) {
   Deno.test(`install ${args.join(" ")} exits 2 and names the mistake`, async () => {
     using world = createWorld();
     const { code, stderr } = await world.hookkit(["install", ...args]);
@@ -218,30 +229,7 @@ Deno.test("install refuses to point the hooks at Deno itself", async () => {
 
 Deno.test("kill -9 at any point of install leaves whole settings", async () => {
   using world = createWorld();
-  const original = pretty(OTHERS);
-  const file = world.write(SETTINGS, original);
-  await world.ok(["install"]);
-  const installed = world.read(file);
-  let killed = 0;
-  for (let round = 0; round < 200; round++) {
-    await world.ok(["uninstall"]);
-    assertEquals(world.read(file), original);
-    // Counting changes to the disk aims the signal at the writes, not at the start-up.
-    using changes = Deno.watchFs(`${world.home}/.claude`);
-    const child = world.spawnHookkit(["install"]);
-    const ended = finish(child);
-    const next = changes[Symbol.asyncIterator]();
-    for (let seen = 0; seen <= round % 14;) {
-      const change = await Promise.race([next.next(), ended]);
-      if (change.value?.kind !== "access") seen++;
-    }
-    kill(child);
-    if ((await ended).code !== 0) killed++;
-    assert([original, installed].includes(world.read(file)), `round ${round}`);
-    assertEquals((await world.hookkit(["install"])).stderr, "");
-    assertEquals(world.read(file), installed);
-  }
-  assert(killed > 0);
+  await killInstalls(world, 14);
 });
 
 Deno.test("only --purge removes the state, and nothing else in its folder", async () => {

@@ -1,5 +1,5 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { copyExecutable, tree } from "../rig/install.ts";
+import { installCopy, tree } from "../rig/install.ts";
 import { createWorld } from "../rig/world.ts";
 
 const HOST = ["--host", "openclaw"];
@@ -82,8 +82,7 @@ for (const [name, plugins] of Object.entries(SWITCHES)) {
 
 Deno.test("OpenClaw: doctor fails when the plugin's executable is gone", async () => {
   using world = createWorld();
-  const copy = copyExecutable(world, "old/hookkit");
-  await world.run([copy, "install", ...HOST]);
+  const copy = await installCopy(world, "old/hookkit", ...HOST);
   Deno.removeSync(copy);
   const { code, stdout } = await world.hookkit(["doctor"]);
   assertEquals(code, 1);

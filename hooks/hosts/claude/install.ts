@@ -1,18 +1,28 @@
 import manifest from "../../../deno.json" with { type: "json" };
-import { asObject, type JsonObject } from "../../../lib/json.ts";
+import { asObject } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
+import { variable } from "../../folders.ts";
 import {
+  hookArguments,
   type HookedEvent,
   hookEntries,
-  installedIn,
   ownHooks,
-  shellQuote,
+  systemShell,
 } from "../../install/command_hooks.ts";
-import { broken, type Finding } from "../../install/findings.ts";
-import type { Entry, Installer, Plugin, Scope, Target } from "../../install/installer.ts";
+import {
+  type Entry,
+  type Installer,
+  type Plugin,
+  type Scope,
+  SCOPES,
+  type Target,
+} from "../../install/installer.ts";
 import { jsonText, moduleText } from "../../install/plugin.ts";
+import { findOnPath, isFile } from "../../install/programs.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
+import { IS_WINDOWS, shellQuote } from "../../install/shells.ts";
 import { MODULE_FILE, pluginFolder, userFolder } from "./folders.ts";
+import { obstaclesTo } from "./obstacles.ts";
 import { SPAWN_TOOLS } from "./payload.ts";
 
 /** The events that hookkit hooks. The executable runs for some even beside the in-process module. */
@@ -29,36 +39,57 @@ export const EVENTS: (HookedEvent & { alwaysRuns?: true })[] = [
   { name: "Stop" },
 ];
 
+const TIMEOUT_S = 60;
 const HANDLED_IN_PROCESS = '[ "${HOOKKIT_IN_PROCESS:-no}" = "$CLAUDE_CODE_SESSION_ID" ]';
-const INSTALLED_FOR_USER = installedIn(
-  "claude",
-  '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"',
-);
+const NOT_ON_PATH = "! command -v hookkit >/dev/null";
 
-// Newer hosts also load a project install into subfolders and worktrees, where a hook could not
-// find its file. So that install makes itself known through the settings' own variables.
+/** The team configs of version 0.1.0 stand down for a project install when they see this. */
 const PROJECT_VARIABLE = "HOOKKIT_PROJECT_INSTALL";
 const PROJECT_MARK: Entry = { path: ["env", PROJECT_VARIABLE], value: "1" };
 
-/** Hooks that run `program` unless one of the shell tests passes. */
-function entries(program: string, unless: string[]): Entry[] {
+/** Hooks that run `program`, a shell word, unless one of the shell tests passes. */
+export function shellEntries(program: string, scope?: string, unless: string[] = []): Entry[] {
   // With `exec` the host is our parent, whose pid links its sessions across /clear.
-  const call = `exec ${program} hook --host claude`;
+  const call = ["exec", program, ...hookArguments("claude", scope)].join(" ");
   return hookEntries(EVENTS, ({ alwaysRuns }) => ({
     command: [...alwaysRuns ? [] : [HANDLED_IN_PROCESS], ...unless, call].join(" || "),
-    timeout: 60,
+    timeout: TIMEOUT_S,
   }));
 }
 
-function projectFile(name: string): string {
-  return resolvePath(Deno.cwd(), `.claude/${name}`);
+/** A shell's test is quicker than starting the executable, so a shell is used if there is one. */
+function wantedEntries({ scope, executable, shell }: Target): Entry[] {
+  if (scope === "team") return shellEntries("hookkit", scope, [NOT_ON_PATH]);
+  const direct = { command: executable, args: hookArguments("claude", scope), timeout: TIMEOUT_S };
+  const hooks = shell === "posix"
+    ? shellEntries(shellQuote(executable), scope === "user" ? undefined : scope)
+    : hookEntries(EVENTS, () => direct);
+  return scope === "project" ? [...hooks, PROJECT_MARK] : hooks;
+}
+
+/** Looks where Claude Code does. */
+function gitBash(): string | undefined {
+  const git = findOnPath("git.exe");
+  return [
+    variable("CLAUDE_CODE_GIT_BASH_PATH"),
+    "C:/Program Files/Git/bin/bash.exe",
+    "C:/Program Files (x86)/Git/bin/bash.exe",
+    git && resolvePath(git, "../../bin/bash.exe"),
+  ].find((path) => path && isFile(path));
+}
+
+function shell(): ReturnType<Installer["shell"]> {
+  const bash = IS_WINDOWS && gitBash();
+  return bash ? { kind: "posix", command: [bash, "-c"] } : systemShell();
 }
 
 function settingsFile(scope: Scope): string {
-  return scope === "user"
-    ? `${userFolder(Deno.env.toObject())}/settings.json`
-    : projectFile("settings.local.json");
+  if (scope === "user") return `${userFolder(Deno.env.toObject())}/settings.json`;
+  return resolvePath(Deno.cwd(), `.claude/settings${scope === "project" ? ".local" : ""}.json`);
 }
+
+/** The settings that apply in this folder, the most specific first. */
+const layers = (): string[] => (["project", "team", "user"] as const).map(settingsFile);
 
 /** None for a project: a plugin in the user's folder would act in every project. */
 function plugin({ scope, executable }: Target): Plugin | undefined {
@@ -70,6 +101,7 @@ function plugin({ scope, executable }: Target): Plugin | undefined {
       [MODULE_FILE]: moduleText("claude", executable),
       // Versions that know no `modules` report an error unless `hooks` is there too.
       "hooks/hooks.json": jsonText({ modules: ["./register.js"], hooks: {} }),
+      // The host loads one plugin of a name, so this and the marketplace's never both run.
       ".claude-plugin/plugin.json": jsonText({
         name: "hookkit",
         version: manifest.version,
@@ -79,37 +111,22 @@ function plugin({ scope, executable }: Target): Plugin | undefined {
   };
 }
 
-function obstacles(file: string): Finding[] {
-  const found: Finding[] = [];
-  if (!isPlainJson(file)) {
-    const text = `Claude Code ignores all of ${file}, since it is not plain JSON`;
-    found.push(broken(text, "Remove its comments and trailing commas"));
-  }
-  // Of the files that the host accepts, the most specific one with a key decides.
-  const layers = [settingsFile("project"), projectFile("settings.json"), settingsFile("user")]
-    .filter(isPlainJson).map((path) => ({ path, settings: readSettings(path) }));
-  const switches: Record<string, (settings: JsonObject) => unknown> = {
-    disableAllHooks: (settings) => settings.disableAllHooks,
-    HOOKKIT_OFF: (settings) => asObject(settings.env).HOOKKIT_OFF,
-  };
-  for (const [name, read] of Object.entries(switches)) {
-    const layer = layers.find(({ settings }) => read(settings) !== undefined);
-    if (layer === undefined || Number(read(layer.settings)) !== 1) continue;
-    found.push(broken(`"${name}" in ${layer.path} turns hookkit off`, "Remove that key"));
-  }
-  return found;
+function marketplaceFile(): string | undefined {
+  const said = layers().filter(isPlainJson).flatMap((file) => {
+    const isOn = asObject(readSettings(file).enabledPlugins)["hookkit@hookkit"];
+    return isOn === undefined ? [] : [{ file, isOn }];
+  });
+  return said[0]?.isOn ? said[0].file : undefined;
 }
 
-// The host runs the hooks of every scope and drops only identical commands, so each scope stands
-// down for those before it: user, project, team.
+// The host runs the hooks of every scope: install/one_config.ts lets one of them act.
 export const claudeInstaller: Installer = {
   host: "claude",
   title: "Claude Code",
+  scopes: SCOPES,
   settingsFile,
-  wantedEntries: ({ scope, executable }) =>
-    scope === "user"
-      ? entries(shellQuote(executable), [])
-      : [...entries(shellQuote(executable), [INSTALLED_FOR_USER]), PROJECT_MARK],
+  shell,
+  wantedEntries,
   ownEntries(settings) {
     const value = asObject(settings.env)[PROJECT_VARIABLE];
     return [
@@ -118,14 +135,7 @@ export const claudeInstaller: Installer = {
     ];
   },
   plugin,
-  team: {
-    file: () => projectFile("settings.json"),
-    entries: entries("hookkit", [
-      "! command -v hookkit >/dev/null",
-      `[ -n "$${PROJECT_VARIABLE}" ]`,
-      INSTALLED_FOR_USER,
-    ]),
-  },
+  marketplaceFile,
   nextStep: "start a new Claude Code session",
-  obstacles,
+  obstacles: (file) => obstaclesTo(file, layers()),
 };

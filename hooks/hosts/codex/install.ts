@@ -1,18 +1,19 @@
 import { asList, asObject, type JsonObject } from "../../../lib/json.ts";
-import { resolvePath } from "../../../lib/paths.ts";
+import { resolvePath, samePath } from "../../../lib/paths.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import {
+  hookArguments,
   type HookedEvent,
   hookEntries,
   installedIn,
-  needsPosixShell,
   ownHooks,
-  shellQuote,
+  systemShell,
 } from "../../install/command_hooks.ts";
 import { readExactly } from "../../install/disk.ts";
 import { broken, type Finding } from "../../install/findings.ts";
 import type { Entry, Installer, Scope, Target } from "../../install/installer.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
+import { powershellCall, shellQuote } from "../../install/shells.ts";
 import { DISPATCH_TOOL } from "./payload.ts";
 import { checkTrust } from "./trust.ts";
 
@@ -35,10 +36,15 @@ function settingsFile(scope: Scope): string {
   return resolvePath(Deno.cwd(), `${folder}/hooks.json`);
 }
 
-/** Codex runs the hooks of every scope, so a project's stand down for the user's. */
-function wantedEntries({ scope, executable }: Target): Entry[] {
-  const unless = settingsFile(scope) === settingsFile("user") ? [] : [INSTALLED_FOR_USER];
-  const command = [...unless, `exec ${shellQuote(executable)} hook --host codex`].join(" || ");
+/** Codex runs the hooks of every scope, so in a POSIX shell a project's stand down for the user's. */
+function commandFor({ scope, executable, shell }: Target): string {
+  if (shell === "powershell") return powershellCall(executable, hookArguments("codex", scope));
+  const unless = samePath(settingsFile(scope), settingsFile("user")) ? [] : [INSTALLED_FOR_USER];
+  return [...unless, `exec ${shellQuote(executable)} hook --host codex`].join(" || ");
+}
+
+function wantedEntries(target: Target): Entry[] {
+  const command = commandFor(target);
   return hookEntries(EVENTS, ({ timeout = 60 }) => ({ command, timeout }));
 }
 
@@ -59,16 +65,17 @@ function obstacles(file: string): Finding[] {
   if (readExactly(file)?.startsWith("\ufeff")) {
     return [broken(`${ignored} it has a byte order mark`, "Install again, which removes it")];
   }
-  const strangers = Object.keys(readSettings(file))
+  return Object.keys(readSettings(file))
     .filter((key) => key !== "hooks" && key !== "description")
     .map((key) => broken(`${ignored} it has the key "${key}"`, "Remove that key"));
-  return [...strangers, ...needsPosixShell("Codex")];
 }
 
 export const codexInstaller: Installer = {
   host: "codex",
   title: "Codex",
+  scopes: ["user", "project"],
   settingsFile,
+  shell: systemShell,
   wantedEntries,
   ownEntries: (settings) => ownHooks("codex", settings),
   placeholders,

@@ -15,7 +15,9 @@ export async function checkTrust(expected: number): Promise<Finding[]> {
   } catch (error) {
     return [warning(`Cannot ask Codex if the hooks are approved: ${messageOf(error)}`, APPROVE)];
   }
-  const all = listed.filter(({ command }) => calledProgram("codex", asText(command) ?? ""));
+  const all = listed.filter(({ command }) =>
+    calledProgram("codex", { command: asText(command) ?? "" })
+  );
   const own = all.filter(({ sourcePath }) => sourcePath === all[0].sourcePath);
   if (own.length < expected) {
     return [broken(

@@ -1,17 +1,18 @@
 import { asList, asObject } from "../../../lib/json.ts";
-import { resolvePath } from "../../../lib/paths.ts";
+import { resolvePath, samePath } from "../../../lib/paths.ts";
 import { homeFolder, variable } from "../../folders.ts";
 import {
+  hookArguments,
   type HookedEvent,
   hookEntries,
   installedIn,
-  needsPosixShell,
   ownHooks,
-  shellQuote,
+  systemShell,
 } from "../../install/command_hooks.ts";
 import { broken, type Finding } from "../../install/findings.ts";
 import type { Entry, Installer, Scope, Target } from "../../install/installer.ts";
 import { readSettings } from "../../install/settings.ts";
+import { powershellCall, shellQuote } from "../../install/shells.ts";
 import { DISPATCH_TOOL } from "./caller.ts";
 import { PID_VARIABLE } from "./payload.ts";
 
@@ -47,40 +48,56 @@ function settingsFile(scope: Scope): string {
   return resolvePath(Deno.cwd(), `${folder}/.gemini/settings.json`);
 }
 
-function wantedEntries({ scope, executable }: Target): Entry[] {
+/** The host takes most exit codes, such as that of a missing program, for a refusal. */
+function commandFor({ scope, executable, shell }: Target): string {
+  if (shell === "powershell") {
+    return `${powershellCall(executable, hookArguments("gemini", scope))}; exit 0`;
+  }
   // The host expands `$NAME` in its settings, inside quotes too.
   const program = shellQuote(executable).replaceAll("$", () => "$''");
-  const command = [
+  return [
     // It runs the hooks of every scope, so a project's stand down for the user's.
-    ...settingsFile(scope) === settingsFile("user") ? [] : [INSTALLED_FOR_USER],
+    ...samePath(settingsFile(scope), settingsFile("user")) ? [] : [INSTALLED_FOR_USER],
     `${PID_VARIABLE}=$PPID ${program} hook --host gemini`,
-    // It takes most exit codes, such as that of a missing program, for a refusal.
     "true",
   ].join(" || ");
+}
+
+function wantedEntries(target: Target): Entry[] {
+  const command = commandFor(target);
   const env = Object.fromEntries(PASSED.map((name) => [name, `\${${name}:-}`]));
   return hookEntries(EVENTS, () => ({ name: HOOK_NAME, command, env, timeout: 60_000 }));
 }
 
+/** An administrator's settings, which come before all others. */
+function policyFile(): string {
+  const folders: Record<string, string> = {
+    darwin: "/Library/Application Support/GeminiCli",
+    windows: "C:/ProgramData/gemini-cli",
+  };
+  return variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH") ??
+    `${folders[Deno.build.os] ?? "/etc/gemini-cli"}/settings.json`;
+}
+
 function obstacles(): Finding[] {
-  const layers = [...new Set([settingsFile("project"), settingsFile("user")])]
+  const layers = [...new Set([policyFile(), settingsFile("project"), settingsFile("user")])]
     .map((path) => ({ path, config: asObject(readSettings(path).hooksConfig) }));
   const deciding = layers.find(({ config }) => config.enabled !== undefined);
   const switches = layers.filter((layer) =>
     (layer === deciding && layer.config.enabled === false) ||
     asList(layer.config.disabled).includes(HOOK_NAME)
   );
-  return [
-    ...switches.map(({ path }) =>
-      broken(`"hooksConfig" in ${path} turns hookkit off`, "Remove that setting")
-    ),
-    ...needsPosixShell("Gemini CLI"),
-  ];
+  return switches.map(({ path }) =>
+    broken(`"hooksConfig" in ${path} turns hookkit off`, "Remove that setting")
+  );
 }
 
 export const geminiInstaller: Installer = {
   host: "gemini",
   title: "Gemini CLI",
+  scopes: ["user", "project"],
   settingsFile,
+  shell: systemShell,
   wantedEntries,
   ownEntries: (settings) => ownHooks("gemini", settings),
   nextStep: "start a new Gemini CLI session in a folder that it trusts",

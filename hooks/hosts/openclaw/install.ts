@@ -2,6 +2,7 @@ import manifest from "../../../deno.json" with { type: "json" };
 import { asList, asObject, type JsonObject } from "../../../lib/json.ts";
 import { parentOf, resolvePath } from "../../../lib/paths.ts";
 import { homeFolder, variable } from "../../folders.ts";
+import { systemShell } from "../../install/command_hooks.ts";
 import { broken, type Finding, warning } from "../../install/findings.ts";
 import type { Entry, Installer, Plugin, Target } from "../../install/installer.ts";
 import { LIST_END } from "../../install/json_text.ts";
@@ -108,7 +109,9 @@ function diagnose(): Finding[] {
 export const openclawInstaller: Installer = {
   host: "openclaw",
   title: "OpenClaw",
-  settingsFile: (scope) => scope === "user" ? places().file : undefined,
+  scopes: ["user"],
+  settingsFile: () => places().file,
+  shell: systemShell,
   wantedEntries,
   ownEntries,
   plugin,
