@@ -41,7 +41,11 @@ param([string]$Address)
     $program = Join-Path $work 'hookkit.exe'
     $version = & $program --version
     if ($LASTEXITCODE -ne 0) { Fail "the program in $archive does not run here" }
-    Move-Item -Force -LiteralPath $program -Destination (Join-Path $folder 'hookkit.exe')
+    # A session may be running the old one, which can then be renamed but not replaced or removed.
+    $installed = Join-Path $folder 'hookkit.exe'
+    if (Test-Path -LiteralPath $installed) { [IO.File]::Move($installed, "$installed.$PID.old") }
+    [IO.File]::Move($program, $installed)
+    Get-ChildItem -LiteralPath $folder -Filter 'hookkit.exe.*.old' | Remove-Item -ErrorAction SilentlyContinue
   } finally {
     Remove-Item -Recurse -Force -LiteralPath $work
   }

@@ -43,6 +43,9 @@ main() {
     aarch64 | arm64) processor=arm64 ;;
     *) fail "there is no build for $(uname -m)" ;;
   esac
+  if [ "$system" = linux ] && has ldd && ldd --version 2>&1 | grep -qi musl; then
+    fail "this system's C library is musl, as on Alpine, and hookkit needs glibc"
+  fi
   archive=hookkit-$system-$processor.tar.gz
   has sha256sum || has shasum || fail "it takes sha256sum or shasum"
 

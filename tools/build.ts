@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { deno } from "./deno.ts";
 import { compileWithFallback, FALLBACK_DENO } from "./fallback.ts";
 import { ROOT, run, runTask } from "./shell.ts";
@@ -48,10 +49,21 @@ export async function bundleProgram(output: string): Promise<void> {
  * Deno steps in if the runtime cannot be downloaded.
  */
 export async function compile(script: string, output: string, target?: string): Promise<void> {
+  // The executable keeps its script's address, so that must say nothing of this machine.
+  const neutral = await Deno.makeTempDir({ dir: Deno.build.os === "windows" ? undefined : "/tmp" });
+  try {
+    await Deno.copyFile(script, `${neutral}/hookkit.js`);
+    await compileInPlace(`${neutral}/hookkit.js`, output, target);
+  } finally {
+    await Deno.remove(neutral, { recursive: true });
+  }
+}
+
+async function compileInPlace(script: string, output: string, target?: string): Promise<void> {
   const args = ["--no-config", "--no-check", ...PERMISSIONS, "--output", output, script];
   const system = target ?? Deno.build.target;
   try {
-    await run([Deno.execPath(), "compile", "--target", system, ...args]);
+    await run([Deno.execPath(), "compile", "--target", system, ...args], { cwd: dirname(script) });
   } catch (error) {
     if (!/denort-.*\.zip/.test(String(error))) throw error;
     const reason = `Deno's runtime for ${system} cannot be downloaded`;

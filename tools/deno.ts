@@ -16,13 +16,17 @@ function jsrAnswers(): Promise<boolean> {
   return fetch("https://jsr.io/@std/semver/meta.json", request).then(({ ok }) => ok, () => false);
 }
 
+async function chooseStd(): Promise<string> {
+  const real = await jsrAnswers();
+  if (!real) console.error("JSR does not answer: using the stand-ins for @std in tools/std/.");
+  return real ? "jsr" : "stand-ins";
+}
+
+let chosen: Promise<string> | undefined;
+
 /** Asks JSR once. The answer goes into the environment, so that child tasks share it. */
 export async function usesStandIns(): Promise<boolean> {
-  if (!Deno.env.get("HOOKKIT_STD")) {
-    const real = await jsrAnswers();
-    if (!real) console.error("JSR does not answer: using the stand-ins for @std in tools/std/.");
-    Deno.env.set("HOOKKIT_STD", real ? "jsr" : "stand-ins");
-  }
+  if (!Deno.env.get("HOOKKIT_STD")) Deno.env.set("HOOKKIT_STD", await (chosen ??= chooseStd()));
   return Deno.env.get("HOOKKIT_STD") === "stand-ins";
 }
 

@@ -1,9 +1,11 @@
-// Fills dist/release/ with an archive for each target, their checksums, and the download scripts.
+// Fills dist/release/ with an archive for each target, their checksums, and the download scripts,
+// and dist/npm/ with the npm packages.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { variable } from "../hooks/folders.ts";
 import { bundleProgram, compile } from "./build.ts";
 import { usesStandIns } from "./deno.ts";
+import { writeCliPackage, writePlatformPackage } from "./npm_packages.ts";
 import { ROOT, run, runTask } from "./shell.ts";
 
 const TARGETS: Record<string, string> = {
@@ -14,7 +16,7 @@ const TARGETS: Record<string, string> = {
   "windows-x64": "x86_64-pc-windows-msvc",
 };
 
-const RELEASE = `${ROOT}/dist/release`;
+const FOLDERS = ["release", "npm"];
 
 /** The scripts hold the address between single quotes, so it may have none. */
 function releaseUrl(): string {
@@ -23,10 +25,11 @@ function releaseUrl(): string {
   throw new Error(`Cannot release: HOOKKIT_RELEASE_URL ${JSON.stringify(url)} is no plain address`);
 }
 
-/** Makes one archive from `work/hookkit.js` in `work/release/`, and gives its checksum line. */
+/** Makes a target's archive and npm package from `work/hookkit.js`, and gives its checksum line. */
 async function archive(work: string, name: string, target?: string): Promise<string> {
   const program = name.startsWith("windows") ? "hookkit.exe" : "hookkit";
   await compile(`${work}/hookkit.js`, `${work}/${program}`, target);
+  await writePlatformPackage(`${work}/npm`, name, `${work}/${program}`);
   const file = `hookkit-${name}.tar.gz`;
   const licences = ["-C", ROOT, "LICENSE", "-C", `${ROOT}/tools`, "notices.txt"];
   await run(["tar", "-czf", `release/${file}`, program, ...licences], { cwd: work });
@@ -52,7 +55,7 @@ async function release(names: string[]): Promise<void> {
 
   const work = await Deno.makeTempDir({ dir: `${ROOT}/dist` });
   try {
-    await Deno.mkdir(`${work}/release`);
+    for (const folder of FOLDERS) await Deno.mkdir(`${work}/${folder}`);
     await bundleProgram(`${work}/hookkit.js`);
     let sums = "";
     for (const name of names) {
@@ -64,9 +67,14 @@ async function release(names: string[]): Promise<void> {
       const stamped = text.replace(/(released_?at ?= ?)''/i, `$1'${url}'`);
       await Deno.writeTextFile(`${work}/release/${script}`, stamped);
     }
-    if (existsSync(RELEASE)) await Deno.remove(RELEASE, { recursive: true });
-    await Deno.rename(`${work}/release`, RELEASE);
-    console.log(`${sums}Written to ${RELEASE}`);
+    await writeCliPackage(`${work}/npm`, names);
+    console.log(sums.trim());
+    for (const name of FOLDERS) {
+      const folder = `${ROOT}/dist/${name}`;
+      if (existsSync(folder)) await Deno.remove(folder, { recursive: true });
+      await Deno.rename(`${work}/${name}`, folder);
+      console.log(`Wrote ${folder}`);
+    }
   } finally {
     await Deno.remove(work, { recursive: true });
   }

@@ -1,6 +1,9 @@
 // The download scripts against small made-up releases. tests/hosts/ tries a real archive.
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { EXECUTABLE } from "../../tools/build.ts";
+import { cacheFolder } from "../../tools/cache.ts";
 import { ROOT, run } from "../../tools/shell.ts";
 import { DOWNLOAD_TOOLS, serveFolder } from "../rig/downloads.ts";
 import { createWorld, locate } from "../rig/world.ts";
@@ -12,7 +15,11 @@ const SCRIPTS = {
 };
 
 /** Publishes a program for each target that prints the target's name, over an older install. */
-async function setUp(world, script, { machine = "Linux x86_64", exitCode = 0 } = {}) {
+async function setUp(
+  world,
+  script,
+  { machine = "Linux x86_64", exitCode = 0, libc = "GLIBC" } = {},
+) {
   const { shell: [shell, ...flags], program } = SCRIPTS[script];
   const executable = (path, text) => Deno.chmodSync(world.write(path, `#!/bin/sh\n${text}`), 0o755);
   world.provide(...DOWNLOAD_TOOLS);
@@ -27,6 +34,7 @@ async function setUp(world, script, { machine = "Linux x86_64", exitCode = 0 } =
   world.write("SHA256SUMS", sums);
   const [system, processor] = machine.split(" ");
   executable("fakes/uname", `[ "$1" = -s ] && echo ${system} || echo ${processor}`);
+  executable("fakes/ldd", `echo ${libc} >&2; exit 1`);
   const folder = `${world.home}/.local/bin`;
   world.write(`${folder}/${program}`, "older");
 
@@ -78,6 +86,7 @@ for (const [script, { target }] of Object.entries(SCRIPTS)) {
     "no address": { args: () => [], says: /give the address/ },
     ...script === "install.sh" && {
       "an unknown system": { machine: "Plan9 x86_64", says: /no build for Plan9/ },
+      "musl": { libc: "musl libc", says: /C library is musl/ },
       "an unknown processor": { machine: "Linux riscv64", says: /no build for riscv64/ },
     },
   };
@@ -118,6 +127,16 @@ Deno.test("the notices name every npm package that a build can bundle", () => {
   );
   const names = ["deno.json", ...standIns].map(read).join().match(/(?<="npm:)[^@]+/g);
   for (const name of names) assertStringIncludes(read("tools/notices.txt"), `  ${name} `);
+});
+
+Deno.test("package.json has the version of deno.json", () => {
+  const version = (name) => JSON.parse(Deno.readTextFileSync(`${ROOT}/${name}`)).version;
+  assertEquals(version("package.json"), version("deno.json"));
+});
+
+Deno.test("the executable holds no path of the machine that built it", () => {
+  const bytes = readFileSync(EXECUTABLE);
+  assertEquals([ROOT, cacheFolder()].filter((path) => bytes.includes(`${path}/`)), []);
 });
 
 Deno.test("the workflows pass actionlint", { ignore: !locate("actionlint") }, async () => {
