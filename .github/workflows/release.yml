@@ -1,3 +1,4 @@
+# Linted, but not yet run on GitHub.
 name: Release
 
 on:
@@ -33,3 +34,8 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
       - run: deno publish
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      # The platforms go first, since @hookkit/cli depends on them.
+      - run: for file in dist/npm/hookkit-cli-*.tgz dist/npm/hookkit-cli.tgz; do npm publish "./$file" --access public; done

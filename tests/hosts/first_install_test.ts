@@ -1,6 +1,6 @@
 // Each way to get hookkit, from the last commit: it upgrades an install of version 0.1.0, holds a
 // dollar budget on the real Claude Code, and uninstalls to the original bytes.
-import { assert, assertAlmostEquals, assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import process from "node:process";
@@ -67,7 +67,7 @@ async function assertHoldsBudget(world) {
   const paid = events.findLast(({ type }) => type === "result").total_cost_usd;
   const { spent } = JSON.parse(await hookkit(world, "budget", "status", "--json"));
   assertEquals(hookErrors, []);
-  assertAlmostEquals(spent, paid, 0.001);
+  assertEquals(spent.toFixed(4), paid.toFixed(4));
   assert(paid > CEILING_USD / 2 && paid <= CEILING_USD * 1.1, `paid ${paid}`);
   assertEquals(plan.reported(), plan.started());
 }
