@@ -34,12 +34,13 @@ export function installCommand(host: HostName, scope: Scope): string {
 /** Checks the install that acts in this folder. No findings means that there is none. */
 export async function checkInstall(installer: Installer): Promise<Finding[]> {
   let install: Install | undefined;
+  let marketplace: string | undefined;
   try {
     install = firstInstall(installer);
+    marketplace = installer.marketplaceFile?.();
   } catch (error) {
     return [broken(messageOf(error), "Mend the file, then run doctor again")];
   }
-  const marketplace = installer.marketplaceFile?.();
   const file = install?.file ?? marketplace;
   if (file === undefined) return [];
   return [

@@ -34,13 +34,13 @@ export function actsOn({ host, payload, env, pid }: Message, scope = "unnamed"):
     if (previous === undefined) {
       Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
       if (payload.hook_event_name === "SessionStart") removeOld(folder);
-      Deno.writeTextFileSync(fileOf(scope), "");
       // At a session's first event none knows of the others yet, so the quickest takes it.
-      return isFirstToCreate(fileOf("first"));
+      if (isFirstToCreate(fileOf(scope))) return isFirstToCreate(fileOf("first"));
     }
     Deno.utimeSync(fileOf(scope), new Date(), new Date());
+    const since = (previous ?? Date.now()) - SAME_EVENT_MS;
     return PRECEDENCE.slice(0, PRECEDENCE.indexOf(scope))
-      .every((other) => (lastChangeOf(fileOf(other)) ?? 0) < previous - SAME_EVENT_MS);
+      .every((other) => (lastChangeOf(fileOf(other)) ?? 0) < since);
   } catch {
     // Twice is better than never, and the engine tells the user that its state cannot be kept.
     return true;

@@ -6,7 +6,7 @@ import { dirname } from "node:path";
 import process from "node:process";
 import { cacheFolder } from "../../tools/cache.ts";
 import { ROOT, run } from "../../tools/shell.ts";
-import { runClaude } from "../rig/claude.ts";
+import { runClaude, startClaude } from "../rig/claude.ts";
 import { DOWNLOAD_TOOLS, serveFolder } from "../rig/downloads.ts";
 import { fanOut } from "../rig/fan_out.ts";
 import { replaceWithScript } from "../rig/install.ts";
@@ -107,14 +107,37 @@ Deno.test("each way to get hookkit", async (test) => {
     },
   };
 
+  function installReleased(world) {
+    const installed = `${world.home}/.local/bin/hookkit`;
+    Deno.mkdirSync(dirname(installed), { recursive: true });
+    Deno.copyFileSync(old, installed);
+    return Promise.all(
+      ["claude", "codex"].map((host) => hookkit(world, "install", "--host", host)),
+    );
+  }
+
+  await test.step("a session that is open during the upgrade goes on, and is counted", async () => {
+    using world = emptyWorld();
+    await installReleased(world);
+    await hookkit(world, "budget", "start", "1m");
+    const approved = world.read("../home/.codex/hooks.json");
+    await using model = startModel(() => ({ usage: { input: 30_000 } }));
+    await using session = await startClaude(world, model);
+    await session.send("Before.");
+    await ways["the release archive"](world);
+    await hookkit(world, "install");
+    await session.send("After.");
+    assertEquals((await session.end()).hookErrors, []);
+    const { spent } = JSON.parse(await hookkit(world, "budget", "status", "--json"));
+    assertEquals(spent, model.totals().total);
+    assertEquals(world.read("../home/.codex/hooks.json"), approved);
+  });
+
   for (const [name, get] of Object.entries(ways)) {
     await test.step(`${name} upgrades, holds a budget and uninstalls`, async () => {
       using world = emptyWorld();
       for (const [file, text] of Object.entries(ORIGINALS)) world.write(file, text);
-      const installed = `${world.home}/.local/bin/hookkit`;
-      Deno.mkdirSync(dirname(installed), { recursive: true });
-      Deno.copyFileSync(old, installed);
-      for (const host of ["claude", "codex"]) await hookkit(world, "install", "--host", host);
+      await installReleased(world);
 
       await get(world);
       assertStringIncludes(await hookkit(world, "install"), "installed for Codex");
