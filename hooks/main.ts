@@ -11,6 +11,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> 
   usage: ["Total the tokens in transcripts", () => import("./commands/usage.ts")],
   sentinel: ["Set, clear or list reminders", () => import("./commands/sentinel.ts")],
   truncate: ["Cut long text to size", () => import("./commands/truncate.ts")],
+  mask: ["Hide the secrets in text", () => import("./commands/mask.ts")],
   recover: ["Revive an overflowed session", () => import("./commands/recover.ts")],
   doctor: ["Check that it works here", () => import("./commands/doctor.ts")],
   uninstall: ["Take it out again", () => import("./commands/uninstall.ts")],

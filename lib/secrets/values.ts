@@ -1,0 +1,41 @@
+// Whether the value beside a telling name is a secret, and not code or prose.
+import { isActual, isGenerated, isWords } from "./looks.ts";
+import type { NameKind } from "./names.ts";
+
+/**
+ * How a value is written. A `setting` is where neither code nor prose can stand, as after `NAME=`.
+ * A `bare` value may be code, and one in `prose` has only a space between it and its name.
+ */
+export type Form = "setting" | "quoted" | "bare" | "prose";
+
+/** The start of `user.password`, `read(path)`, `*(char *)` or a regular expression. */
+const EXPRESSION =
+  /^[!&*()[{]*[A-Za-z_$][a-z_$A-Z]*(?:64|32)?(?:\??\.#?|->|::|[(<[])(?:[A-Za-z_$][a-z_]{2}|[)\]]|$)|^\/[\^[(]/;
+
+export function isCode(value: string, form: Form): boolean {
+  if (form === "setting") return EXPRESSION.test(value) && isWords(value) && !/[\d!@#]/.test(value);
+  const isPlainSyntax = /^[!&*()[{]*[a-z_$][\w$.?:<>()[\]{},;=|&!+-]*$/i.test(value);
+  const hasNoNoise = isWords(value) || !/[a-z]\d+[a-z]|\d{3}/i.test(value);
+  if (isPlainSyntax && hasNoNoise && /[.([{<,;)]/.test(value) && !/^[\w-]+\d\d!?[.,;)]*$|\d!/.test(value)) return true;
+  return EXPRESSION.test(value) && !/[@%^~]/.test(value) && (isPlainSyntax || isWords(value));
+}
+
+/** A password that a person chose is made of words, so its form has to tell. */
+function isChosenPassword(value: string, form: Form): boolean {
+  const isLabel = /pass|secret|token|key|cred/i.test(value) && !/\d{3}|[!@#]/.test(value);
+  if (form === "setting") return !isLabel || value.length >= 16 && /[a-z]/.test(value);
+  if (isLabel || value.length < 6 || /[^!-~]/.test(value)) return false;
+  const hasDigitOrSymbol = /[a-z].*[\d!@#$%^&*]|\d.*[a-z]/i.test(value.slice(0, 100));
+  return hasDigitOrSymbol || form === "quoted" && /^[a-z\d-]{8,}$/.test(value);
+}
+
+export function isSecretValue(kind: NameKind, value: string, form: Form): boolean {
+  if (value.length < 4 || !isActual(value) || /\\x[\da-f]{2}/.test(value)) return false;
+  if (form === "prose" && (kind === "key" || !/\d/.test(value) || /^(?:-|0x)/.test(value))) {
+    return false;
+  }
+  if (kind === "key") return isGenerated(value, 16) && /^[\w+/=:.~%,-]+$/.test(value);
+  if (kind === "password") return isGenerated(value, 10) || isChosenPassword(value, form);
+  const isChosenToken = form === "setting" && value.length >= 8 && /\d/.test(value);
+  return isGenerated(value, 12) || isChosenToken && /[a-z]/i.test(value);
+}
