@@ -27,7 +27,12 @@ export {
 } from "./lib/write/pipeline.ts";
 export { privateMode } from "./lib/write/private.ts";
 export { secretMasking } from "./lib/secrets/handler.ts";
-export { type FoundSecret, type Masked, type MaskOptions, maskSecrets } from "./lib/secrets/mask.ts";
+export {
+  type FoundSecret,
+  type Masked,
+  type MaskOptions,
+  maskSecrets,
+} from "./lib/secrets/mask.ts";
 export type { Action, Event, Running, ToolCall } from "./lib/event.ts";
 export { type Config, DEFAULT_CONFIG } from "./lib/config/config.ts";
 export type { Budget, BudgetSettings } from "./lib/budget/budget.ts";

@@ -1,9 +1,19 @@
+import { findCookies } from "./cookies.ts";
 import { findNamed } from "./named.ts";
+import { NAME_HINTS } from "./names.ts";
 import { PLACEHOLDER } from "./placeholder.ts";
-import { findInPlaces } from "./places.ts";
+import { findInPlace, PLACES } from "./places.ts";
 import { findPrivateKeys } from "./private_keys.ts";
+import { createHintScan } from "./scan.ts";
 import { type Span, spanAtEnd } from "./span.ts";
 import { findTokens } from "./tokens.ts";
+
+const scanHints = createHintScan([
+  ["private"],
+  ["cookie"],
+  NAME_HINTS,
+  ...PLACES.map(({ hints }) => hints),
+]);
 
 function* findKnown(text: string, known: readonly string[]): Iterable<Span> {
   for (const value of known) {
@@ -38,11 +48,13 @@ function outsidePlaceholders(text: string, spans: Span[]): Span[] {
 
 /** The secrets in a text, in order and without overlap. */
 export function findSecrets(text: string, known: readonly string[] = []): Span[] {
+  const [keys, cookies, names, ...places] = scanHints(text);
   return merge(outsidePlaceholders(text, [
-    ...findPrivateKeys(text),
+    ...findPrivateKeys(text, keys),
     ...findTokens(text),
-    ...findInPlaces(text),
-    ...findNamed(text),
+    ...PLACES.flatMap((place, at) => [...findInPlace(text, place, places[at])]),
+    ...findCookies(text, cookies),
+    ...findNamed(text, names),
     ...findKnown(text, known),
   ]));
 }

@@ -25,10 +25,13 @@ function maskValue(name: string, value: unknown, options: MaskOptions): unknown 
   if (!isObject(value) || ArrayBuffer.isView(value)) return value;
   const isMessagePart = "role" in value || "type" in value;
   const fields = Object.entries(value).map(([field, item]): [string, unknown] => {
-    const isKept = isMessagePart && OPAQUE.test(field) || field === "data" && value.type === "image";
+    const isKept = isMessagePart && OPAQUE.test(field) ||
+      field === "data" && value.type === "image";
     return [field, isKept ? item : maskValue(field, item, options)];
   });
-  return fields.every(([field, item]) => item === value[field]) ? value : Object.fromEntries(fields);
+  return fields.every(([field, item]) => item === value[field])
+    ? value
+    : Object.fromEntries(fields);
 }
 
 /**

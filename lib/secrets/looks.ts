@@ -45,7 +45,7 @@ const REFERENCE = [
   /^\\?\$[({][\w{ ]|[$#]\{[\w.:-]+\}|^\{\{|^\{[\w.]*\}$|^%\w+%$|^%\(?\w*\)?[sdv]$|^@\w+@$/,
   /^<[\w .|:/-]+>$|^<[a-z_-]+$|^<[%?]|^\[[A-Za-z _-]+\]$|^__\w+__$|^![A-Z][a-z]+$|^[*&][a-z_-]+$/,
   /^(?:~|\.{1,2}|\/(?:[a-z][a-z\d_.-]+|Users))\/[\w./@-]*$|^\/[a-z]+$|^projects\/|^[A-Z]:\\|^[a-z+]+:\/\/|^(?:arn|env|file|vault):/,
-  /^[\w./-]+\.(?:pem|key|json|txt|ya?ml|[cm]?[jt]s|html)$|^[~^>=]*\d+\.\d+\.\d+/,
+  /^[\w./-]+\.(?:pem|key|json|txt|ya?ml|[cm]?[jt]s|html)$|^[~^>=]*\d+\.\d+\.\d+|^\d{1,5}:\d+(?:$|\.\d)/,
 ];
 
 /** Whether a value points at something else: a variable, a template's slot, a file or a version. */

@@ -1,5 +1,6 @@
 // Values that are known by the name beside them.
-import { kindOfName, NAME_HINT } from "./names.ts";
+import { kindOfName, NAME_HINTS } from "./names.ts";
+import { matchAt } from "./scan.ts";
 import type { Span } from "./span.ts";
 import { type Form, isCode, isSecretValue } from "./values.ts";
 
@@ -17,32 +18,32 @@ const SEPARATORS = [
   // <password>…</password>
   String.raw`(?:<\/key>\s{0,40}<string)?>(?=[^<\n]{4,4000}<\/)`,
   // setPassword("…"), define("PASSWORD", "…") and env.PASSWORD || "…"
-  String.raw`(?:\(|${QUOTE}, ?| (?:\|\||\?\?) )(?=${QUOTE})`,
+  String.raw`(?:\(|["'], ?| (?:\|\||\?\?) )(?=${QUOTE})`,
   // --password …, and the password is …
-  String.raw`(?: is:?)?[ \t]{1,40}`,
+  String.raw`(?: is:?)?[ \t]{1,40}(?=\S{0,60}\d|${QUOTE}|(?<=login \S{1,99}\s{1,20}password ))`,
 ];
 const NAME_END = new RegExp(
-  String.raw`(?:${NAME_HINT.source})[\w-]{0,30}(?![\w-])(${SEPARATORS.join("|")})(?=[^\s=]\S{2})`,
-  "gi",
+  String.raw`(?:${NAME_HINTS.join("|")})[\w-]{0,30}(?![\w-])(${
+    SEPARATORS.join("|")
+  })(?=[^\s=][^\n]{3})`,
+  "iy",
 );
 const NAME_START = /(?<=((?:(?!(?<=\\)[nrt])[\w-]){0,60}))/y;
 /** As in `Authorization: Basic …`. */
 const SCHEME = /(?:bearer|basic|token|bot|api-?key) +/iy;
 const OPENING = new RegExp(`[bru@]?(${QUOTE})`, "y");
-/** Up to a space or a quote, an escaped one, a closing tag, or the next pair in a list. */
-const BARE = /(?:(?!\\+[nr"]|<\/|[,;&][a-z_][\w-]+(?: \w+)?[=:])[^\s"'`]|(?<=\w)['"`](?=\w)){0,20000}/iy;
-/** A value longer than this is not searched for further names, which keeps the search linear. */
+/** Up to a space, a quote, an escaped line break or a closing tag. */
+const BARE = /(?:(?!\\{1,3}[nr"]|<\/)[^\s"'`]|(?<=\w)['"`](?=\w)){0,20000}/y;
+/** The same, or up to the next pair in a query, a connection string or a list. */
+const LISTED = /(?:(?!\\{1,3}[nr"]|<\/|&\w{1,40}=|[,;][a-z_][\w -]{1,40}[=:])[^\s"'`]){0,20000}/iy;
+const LINE_START = /(?:^|\n|\\n|→|\t)(?:[ -]*|export )$/;
+/** A bare value longer than this is not searched for further names, which keeps the search linear. */
 const MAX_NESTING = 200;
 
 interface Value {
   start: number;
   text: string;
   isQuoted: boolean;
-}
-
-function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
 }
 
 function readQuoted(text: string, start: number, quote: string): string {
@@ -53,11 +54,11 @@ function readQuoted(text: string, start: number, quote: string): string {
   return text.slice(start, end);
 }
 
-function readValue(text: string, at: number): Value {
+function readValue(text: string, at: number, isInList: boolean): Value {
   const [opening = "", quote] = matchAt(OPENING, text, at) ?? [];
   const start = at + opening.length + (matchAt(SCHEME, text, at + opening.length)?.[0].length ?? 0);
   if (quote) return { start, text: readQuoted(text, start, quote), isQuoted: true };
-  return { start, text: matchAt(BARE, text, start)![0], isQuoted: false };
+  return { start, text: matchAt(isInList ? LISTED : BARE, text, start)![0], isQuoted: false };
 }
 
 /** `before` is the text that leads up to the name. */
@@ -72,8 +73,12 @@ function formOf(before: string, name: string, separator: string, value: Value): 
   return value.isQuoted ? "quoted" : "bare";
 }
 
-export function* findNamed(text: string): Iterable<Span> {
-  for (let at = 0, match; (match = matchAt(NAME_END, text, at));) {
+/** The secrets beside names, given the positions of `NAME_HINTS`. */
+export function* findNamed(text: string, positions: number[]): Iterable<Span> {
+  let at = 0;
+  for (const position of positions) {
+    const match = position < at ? null : matchAt(NAME_END, text, position);
+    if (match === null) continue;
     const [whole, separator] = match;
     at = match.index + whole.length;
     const nameEnd = at - separator.length;
@@ -82,10 +87,11 @@ export function* findNamed(text: string): Iterable<Span> {
     // Test runners print `PASS: name`.
     if (kind === undefined || name === "PASS" && !separator.includes("=")) continue;
 
-    const value = readValue(text, at);
-    if (value.text.length > MAX_NESTING) at = value.start + value.text.length;
     const nameStart = nameEnd - name.length;
-    const form = formOf(text.slice(Math.max(0, nameStart - 60), nameStart), name, separator, value);
+    const before = text.slice(Math.max(0, nameStart - 60), nameStart);
+    const value = readValue(text, at, !LINE_START.test(before));
+    if (!value.isQuoted && value.text.length > MAX_NESTING) at = value.start + value.text.length;
+    const form = formOf(before, name, separator, value);
     const isLiteral = value.isQuoted || form === "setting";
     if (!value.isQuoted && isCode(value.text, form)) continue;
     const secret = isLiteral ? value.text : value.text.replace(/[,;.)}\]]{1,3}$/, "");

@@ -5,7 +5,7 @@ import { wordsOf } from "./looks.ts";
 export type NameKind = "password" | "token" | "key";
 
 /** Every name that `kindOfName` accepts has one of these in it. */
-export const NAME_HINT = /pass|pw|secret|token|key|auth|cred|salt|sig|sess/;
+export const NAME_HINTS = "pass pwd _pw secret token key auth cred salt sig sess".split(" ");
 
 const KINDS: [NameKind, RegExp][] = [
   ["password", /(?:passw(?:or)?d|pass ?(?:phrase|code)|secret|\b(?:require|db)?pass|\bpwd?)$/],

@@ -1,47 +1,62 @@
-// Places in URLs, headers, commands and credential files where only a secret can stand.
+// Places in URLs, headers, commands and credential files where a secret stands without a name.
 import { isActual, isGenerated } from "./looks.ts";
-import { type Span, spanAtEnd } from "./span.ts";
+import { matchAt } from "./scan.ts";
+import type { Span } from "./span.ts";
 
-/** Each match ends with the secret, which is its only group. */
-const PASSWORDS = [
-  /:\/\/[^\s:/"'<>]{0,100}:(?!\d+[/?#])([^\s"'`]{3,200}?)(?=@[\w.[\]-]+(?:[^\w.@!$%^&*#+=-]|$))/g,
-  /:(?<=\b\w{1,40}:)([^\s"'`:]{3,100})(?=@(?:tcp|unix)\()/g,
-  /curl\b[^|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:([^\s"']{4,})/g,
-  /(?:mysql(?:dump|admin)?|mariadb) (?:[^\n|;]{0,200}? )?-p["']?([^\s"']{4,})/g,
-  /(?:sshpass|docker login|redis-cli(?=.{0,200} -a ))(?: [^\n|;]{0,200}?)? -[pa] ?["']?([^\s"']{4,})/g,
-  /IDENTIFIED (?:WITH \w+ )?BY '([^\n']{4,200})/g,
+interface Place {
+  /** How a match can begin. */
+  hints: string[];
+  /** Sticky and with indices. Its one group is the secret. */
+  pattern: RegExp;
+  /** Whether plain words stand here too, so that only a generated value counts. */
+  hasWords?: boolean;
+}
+
+export const PLACES: Place[] = [
+  {
+    hints: ["://"],
+    pattern:
+      /:\/\/[^\s:/"'<>]{0,100}:(?!\d+[/?#])([^\s"'`]{3,200}?)@[\w.[\]-]+(?![\w.@!$%^&*#+=-])/dy,
+  },
+  { hints: ["://"], pattern: /:\/\/([\w-]{20,200})(?::|:x-oauth-basic)?@/dy, hasWords: true },
+  { hints: ["@tcp"], pattern: /(?=@tcp\()(?<=\w:([^\s"'`:]{3,100}))/dy },
   // A line of .pgpass.
-  /:[56]\d{3}:(?<=(?:^|\s|→)[\w.*-]{1,100}:\d{4}:)(?:[a-z][\w-]*|\*):[a-z][\w-]*:(\S{4,})$/gm,
+  {
+    hints: [":5432", ":6432"],
+    pattern: /(?<=(?:^|\s|→)[\w.*-]{1,100}):\d{4}:(?:[a-z][\w-]*|\*):[a-z][\w-]*:(\S{4,200})$/dmy,
+  },
+  {
+    hints: ["curl"],
+    pattern: /curl\b[^|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:([^\s"']{4,})/dy,
+  },
+  {
+    hints: ["curl"],
+    pattern: /curl\b[^|;]{0,300}? (?:-u ?|--user[ =])["']?([\w-]{20,200}):/dy,
+    hasWords: true,
+  },
+  {
+    hints: ["mysql", "mariadb"],
+    pattern: /(?:mysql(?:dump|admin)?|mariadb) (?:[^\n|;]{0,200}? )?-p["']?([^\s"']{4,})/dy,
+  },
+  {
+    hints: ["sshpass", "login", "mongo"],
+    pattern: /(?:sshpass|login|mongo(?:sh|dump)?) (?:[^\n|;&]{0,200}? )??-p ?["']?([^\s"']{6,})/dy,
+  },
+  { hints: ["redis"], pattern: /redis-cli (?:[^\n|;]{0,200}? )?-a ["']?([^\s"']{4,})/dy },
+  { hints: ["identified"], pattern: /identified (?:with \w+ )?by '([^\n']{4,200})'/diy },
+  { hints: ["bearer"], pattern: /bearer +([\w.~+/|:-]{12,}=*)/diy, hasWords: true },
+  { hints: ["slack"], pattern: /(?<=hooks\.)slack\.com\/[a-z]+\/([\w/]{24,})/dy, hasWords: true },
+  { hints: ["webhook"], pattern: /webhook(?:s\/\d+|b2)\/([\w@/-]{30,})/dy, hasWords: true },
 ];
 
-/** As above, for places that also hold plain words. */
-const GENERATED = [
-  /:\/\/([\w-]{20,200})(?=(?::|:x-oauth-basic)?@)/g,
-  /[Bb]earer +([\w.~+/|:-]{12,}=*)/g,
-  /hooks\.slack\.com\/[a-z]+\/([\w/]{24,})/g,
-  /(?:\/api\/webhooks\/\d+|\.office\.com\/webhookb2)\/([\w@/-]{30,})/g,
-];
-
-const COOKIE_HEADER = /[Cc]ookie\\?["']?: ?\\?["']?([\w.-]+=[^\n\\']*)/g;
-const COOKIE = /(?:^|; ?)(?!domain|path|expires|_g)[\w.-]+="?([^\s;"]+)/gi;
-
-export function* findInPlaces(text: string): Iterable<Span> {
-  for (const pattern of PASSWORDS) {
-    for (const match of text.matchAll(pattern)) {
-      if (isActual(match[1])) yield spanAtEnd(match, match[1]);
-    }
-  }
-  for (const pattern of GENERATED) {
-    for (const match of text.matchAll(pattern)) {
-      if (isGenerated(match[1], 12) && isActual(match[1])) yield spanAtEnd(match, match[1]);
-    }
-  }
-  for (const header of text.matchAll(COOKIE_HEADER)) {
-    const offset = spanAtEnd(header, header[1]).start;
-    for (const cookie of header[1].matchAll(COOKIE)) {
-      if (!isGenerated(cookie[1], 16) || !isActual(cookie[1])) continue;
-      const { start, end } = spanAtEnd(cookie, cookie[1]);
-      yield { start: offset + start, end: offset + end };
-    }
+/** The secrets in one kind of place, given the positions of its hints. */
+export function* findInPlace(text: string, place: Place, positions: number[]): Iterable<Span> {
+  let searched = 0;
+  for (const at of positions) {
+    const match = at < searched ? null : matchAt(place.pattern, text, at);
+    if (match === null) continue;
+    const [start, end] = match.indices![1]!;
+    searched = end;
+    if (isActual(match[1]) && (!place.hasWords || isGenerated(match[1], 12))) yield { start, end };
   }
 }

@@ -1,12 +1,14 @@
 // A private key is masked line by line. Line numbers, indents and escapes then stay as they are,
 // and a line has the same placeholder however the key is shown.
 import { isWords } from "./looks.ts";
+import { matchAt } from "./scan.ts";
 import { type Span, spanAtEnd } from "./span.ts";
 
+const MARKER = /PRIVATE KEY|Private-Lines/y;
 const BEGIN = /BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-|Private-Lines: \d/;
 const END = /- ?END [A-Z\d ]{0,30}PRIVATE KEY/;
 /** An escape, the dashes of a marker, or a run of base64. */
-const PIECE = /\\+[nrt]|-{4,}|((?:[A-Za-z\d+/]|\\\/){1,10000}=*)/g;
+const PIECE = /\\[nrt]|-{4,}|((?:[A-Za-z\d+/]|\\\/){1,10000}=*)/g;
 /** The most that stands between a key's marker and its lines: headers, or a file's name. */
 const MAX_GAP = 200;
 
@@ -41,9 +43,12 @@ function* findBlocks(text: string): Iterable<Span[]> {
   if (block.length > 0) yield block;
 }
 
-/** Either marker is enough, since a key may be cut short at either end. */
-export function* findPrivateKeys(text: string): Iterable<Span> {
-  if (!/PRIVATE KEY|Private-Lines/.test(text)) return;
+/**
+ * The lines of private keys, given the positions of the word "private". Either marker is enough,
+ * since a key may be cut short at either end.
+ */
+export function* findPrivateKeys(text: string, positions: number[]): Iterable<Span> {
+  if (!positions.some((at) => matchAt(MARKER, text, at))) return;
   for (const block of findBlocks(text)) {
     const [{ start }, { end }] = [block[0], block.at(-1)!];
     const before = text.slice(Math.max(0, start - MAX_GAP), start);
@@ -55,6 +60,6 @@ export function* findPrivateKeys(text: string): Iterable<Span> {
 
 /** Whether a text stops in what the marker on a later line may show to be a key. */
 export function mayEndInKey(text: string): boolean {
-  const runs = text.slice(-2 * MAX_GAP).match(/[A-Za-z\d+/]{32,}/g) ?? [];
+  const runs = text.slice(-2 * MAX_GAP).match(/[A-Za-z\d+/]{60,}/g) ?? [];
   return runs.some((run) => /[G-Z]/.test(run) && isFullLine(run));
 }

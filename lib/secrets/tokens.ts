@@ -1,6 +1,7 @@
 // Tokens that give themselves away by how they begin.
 import { isExample, isWords } from "./looks.ts";
-import { type Span, spanAtEnd } from "./span.ts";
+import { findLongWords } from "./scan.ts";
+import type { Span } from "./span.ts";
 
 /** Lengths are minimums, since vendors lengthen their tokens. The first kind that fits names it. */
 const TOKENS: Record<string, RegExp> = {
@@ -42,7 +43,9 @@ const TOKENS: Record<string, RegExp> = {
 const ANY = Object.values(TOKENS).map(({ source }) => source).join("|");
 /** A token starts a word, or follows an escape such as `\n`, `%3D` or a terminal's colour. */
 const START = String.raw`(?<=^|[^\w+-]|(?:^|[^\w-])[_+-]|\\[nrt]|%[\dA-F]{2}|[[;]\d{1,2}m)`;
-const TOKEN = new RegExp(String.raw`${START}(?:${ANY})[\w-]*(?:=+(?![\w"'$]))?`, "g");
+const TOKEN = new RegExp(String.raw`${START}(?:${ANY})[\w-]*(?:=+(?![\w$]))?`, "g");
+/** Most long words are names in code, which have none of these. */
+const UNLIKE_A_NAME = /[\d_-]|[A-Z]{3}/;
 const KINDS = Object.entries(TOKENS).map(([kind, { source }]) =>
   [kind, new RegExp(`^(?:${source})`)] as const
 );
@@ -52,11 +55,20 @@ export function kindOfToken(value: string): string | undefined {
   return KINDS.find(([, pattern]) => pattern.test(value))?.[0];
 }
 
+/** Such as `sk-folding-cube-large-with-shadow`. */
+function isName(token: string): boolean {
+  return !/[A-Z\d]{20}/.test(token) && isWords(token.slice(4));
+}
+
 export function* findTokens(text: string): Iterable<Span> {
-  for (const match of text.matchAll(TOKEN)) {
-    const [token] = match;
-    const isName = !/[A-Z\d]{20}/.test(token) && isWords(token.slice(4));
-    if (isName || isExample(token)) continue;
-    yield spanAtEnd(match);
+  for (const { start, end } of findLongWords(text)) {
+    // The character on each side tells where a token may start and end.
+    const offset = Math.max(0, start - 1);
+    const word = text.slice(offset, end + 1);
+    if (!UNLIKE_A_NAME.test(word)) continue;
+    for (let match; (match = TOKEN.exec(word));) {
+      if (isName(match[0]) || isExample(match[0])) continue;
+      yield { start: offset + match.index, end: offset + match.index + match[0].length };
+    }
   }
 }

@@ -8,15 +8,19 @@ import type { NameKind } from "./names.ts";
  */
 export type Form = "setting" | "quoted" | "bare" | "prose";
 
-/** The start of `user.password`, `read(path)`, `*(char *)` or a regular expression. */
+/** The start of `user.password`, `read(path)` or `*(char *)`. */
 const EXPRESSION =
-  /^[!&*()[{]*[A-Za-z_$][a-z_$A-Z]*(?:64|32)?(?:\??\.#?|->|::|[(<[])(?:[A-Za-z_$][a-z_]{2}|[)\]]|$)|^\/[\^[(]/;
+  /^[!&*()[{]*[A-Za-z_$][a-z_$A-Z]*(?:64|32)?(?:\??\.#?|->|::|[(<[])(?:[A-Za-z_$][a-z_]{2}|[)\]]|$)/;
 
 export function isCode(value: string, form: Form): boolean {
+  if (/^\/\^|^[\w.]+\($/.test(value)) return true;
   if (form === "setting") return EXPRESSION.test(value) && isWords(value) && !/[\d!@#]/.test(value);
   const isPlainSyntax = /^[!&*()[{]*[a-z_$][\w$.?:<>()[\]{},;=|&!+-]*$/i.test(value);
   const hasNoNoise = isWords(value) || !/[a-z]\d+[a-z]|\d{3}/i.test(value);
-  if (isPlainSyntax && hasNoNoise && /[.([{<,;)]/.test(value) && !/^[\w-]+\d\d!?[.,;)]*$|\d!/.test(value)) return true;
+  if (
+    isPlainSyntax && hasNoNoise && /[.([{<,;)]/.test(value) &&
+    !/^[\w-]+\d\d!?[.,;)]*$|\d!/.test(value)
+  ) return true;
   return EXPRESSION.test(value) && !/[@%^~]/.test(value) && (isPlainSyntax || isWords(value));
 }
 

@@ -46,8 +46,22 @@ console.log("maskSecrets beside secretlint (target: a ratio of 2)");
 console.table(speeds);
 
 const { between } = seeded(1);
-const base64 = btoa(Array.from({ length: 3e6 }, () => String.fromCharCode(between(0, 255))).join(""));
-const NEAR_MISSES = ["a", "A", "7", " ", "\\", "ghp_short ", "sk-", "eyJ", "-eyJa", "key=", "secret"]
+const base64 = btoa(
+  Array.from({ length: 3e6 }, () => String.fromCharCode(between(0, 255))).join(""),
+);
+const NEAR_MISSES = [
+  "a",
+  "A",
+  "7",
+  " ",
+  "\\",
+  "ghp_short ",
+  "sk-",
+  "eyJ",
+  "-eyJa",
+  "key=",
+  "secret",
+]
   .concat(['token="', "password: user.name\n", "://a:", "curl ", "mysql ", "Cookie: a=", "Bearer "])
   .concat(["BEGIN PRIVATE KEY-----", "[secret:value:"]);
 const AWKWARD = [["base64", base64], ...NEAR_MISSES.map((text) => [JSON.stringify(text), text])];
