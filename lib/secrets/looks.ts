@@ -13,10 +13,11 @@ function isPronounceable(word: string): boolean {
 
 /** Whether a value is mostly words, as an identifier is and a generated secret is not. */
 export function isWords(value: string): boolean {
+  if (/\d[a-z]+\d+[a-z]/i.test(value.slice(0, 100))) return false;
   const pieces = wordsOf(value);
   const words = pieces.filter(isPronounceable).join("");
   const vowels = words.replace(/[^aeiouy]/g, "");
-  return words.length >= 0.7 * pieces.join("").length && vowels.length >= 0.22 * words.length;
+  return words.length >= 0.7 * pieces.join("").length && vowels.length >= 0.25 * words.length;
 }
 
 /** Whether a value could have come from a random generator. */
@@ -27,7 +28,7 @@ export function isGenerated(value: string, minLength: number): boolean {
 
 const EXAMPLE = new RegExp(
   [
-    /x{5}|\*{3}|\.{3}|…|•|0{12}|^(.)\1+$/,
+    /x{5}|\*{3}|\.{3}|…|•|0{12}|abcdefghij|^(.)\1+$/,
     /example|placeholder|redacted|change[_-]?(?:me|this|it)|replace[_-]?(?:me|with)|dummy/,
     /(?:^|[_ -])(?:your|fake)[_ -]|^your|[_ -]here$/,
   ].map(({ source }) => source).join("|"),
@@ -54,7 +55,7 @@ export function isReference(value: string): boolean {
 }
 
 const NO_VALUE =
-  /^(?:true|false|null|none|undefined|string|boolean|required|optional|default|hidden|(?:en|dis)abled|(?:my|the|new)?[_-]?(?:pass(?:w(?:or)?d)?|pwd|secret|token|(?:api[_-]?)?key))$/i;
+  /^(?:true|false|null|none|void|undefined|string|boolean|required|optional|default|hidden|(?:en|dis)abled|(?:my|the|new)?[_-]?(?:pass(?:w(?:or)?d)?|pwd|secret|token|(?:api[_-]?)?key))$/i;
 
 /** Whether a value that stands where a secret belongs is an actual one. */
 export function isActual(value: string): boolean {

@@ -36,6 +36,8 @@ const OPENING = new RegExp(`[bru@]?(${QUOTE})`, "y");
 const BARE = /(?:(?!\\{1,3}[nr"]|<\/)[^\s"'`]|(?<=\w)['"`](?=\w)){0,20000}/y;
 /** The same, or up to the next pair in a query, a connection string or a list. */
 const LISTED = /(?:(?!\\{1,3}[nr"]|<\/|&\w{1,40}=|[,;][a-z_][\w -]{1,40}[=:])[^\s"'`]){0,20000}/iy;
+/** In prose, a name may be two words. */
+const FIRST_WORD = /\b(?:api|access|secret|public|gpg) $/i;
 const LINE_START = /(?:^|\n|\\n|→|\t)(?:[ -]*|export )$/;
 /** A bare value longer than this is not searched for further names, which keeps the search linear. */
 const MAX_NESTING = 200;
@@ -83,12 +85,12 @@ export function* findNamed(text: string, positions: number[]): Iterable<Span> {
     at = match.index + whole.length;
     const nameEnd = at - separator.length;
     const name = matchAt(NAME_START, text, nameEnd)![1];
-    const kind = kindOfName(name);
+    const nameStart = nameEnd - name.length;
+    const before = text.slice(Math.max(0, nameStart - 60), nameStart);
+    const kind = kindOfName((FIRST_WORD.exec(before)?.[0] ?? "") + name);
     // Test runners print `PASS: name`.
     if (kind === undefined || name === "PASS" && !separator.includes("=")) continue;
 
-    const nameStart = nameEnd - name.length;
-    const before = text.slice(Math.max(0, nameStart - 60), nameStart);
     const value = readValue(text, at, !LINE_START.test(before));
     if (!value.isQuoted && value.text.length > MAX_NESTING) at = value.start + value.text.length;
     const form = formOf(before, name, separator, value);

@@ -20,6 +20,11 @@ export const PLACES: Place[] = [
   },
   { hints: ["://"], pattern: /:\/\/([\w-]{20,200})(?::|:x-oauth-basic)?@/dy, hasWords: true },
   { hints: ["@tcp"], pattern: /(?=@tcp\()(?<=\w:([^\s"'`:]{3,100}))/dy },
+  { hints: ["thin"], pattern: /thin:\w{1,100}\/([^\s@]{4,200})@/dy },
+  {
+    hints: ["auth"],
+    pattern: /auth(?:entication)?(?: ?= ?)?\(["'][^\n"']{0,100}["'], ?["']([^\s"']{4,200})["']/diy,
+  },
   // A line of .pgpass.
   {
     hints: [":5432", ":6432"],

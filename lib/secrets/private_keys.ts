@@ -19,8 +19,8 @@ function isFullLine(run: string): boolean {
 /** A key's last line is short. Only a line break and a line number part it from the one before. */
 function isLastLine(text: string, line: Span, previous: Span): boolean {
   const run = text.slice(line.start, line.end);
-  const gap = text.slice(previous.end, line.start).replace(/\\[nrt]/g, "");
-  const endsLine = /^(?:$|[\r\n\\"'`]| ?-{4}| ?\.{3}|…)/.test(text.slice(line.end, line.end + 5));
+  const gap = text.slice(previous.end, line.start).replace(/\\[nrt]|&#x?\w+;/g, "");
+  const endsLine = /^(?:$|[\r\n\\"'`&<]| ?-{4}| ?\.{3}|…)/.test(text.slice(line.end, line.end + 5));
   return endsLine && !/[a-z]/i.test(gap) && /[a-z]/i.test(run) &&
     (run.endsWith("=") || run.length >= 4 && !isWords(run));
 }

@@ -12,6 +12,8 @@ const TOKENS: Record<string, RegExp> = {
   huggingface: /(?:hf|api_org)_[^\W_]{32}/,
   ai: /(?:gsk_|xai-|pplx-|r8_|csk-|nvapi-|tgp_v1_|pcsk_|lsv2_|wandb_v1_|tvly-)[\w-]{30}/,
   aws: /A[KS]IA[A-Z\d]{16}\b|(?:ABSK|bedrock-api-key-|IQoJb3JpZ2lu)[\w+/]{80,}/,
+  azure: /[\w~.]{3}\dQ~[\w~.-]{31,34}/,
+  terraform: /[^\W_]{14}\.atlasv1\.[\w-]{60}/,
   digitalocean: /do[opr]_v1_\w{40}/,
   cloud: /(?:HRKU-|vc[aikpr]_|nf[pcou]_|rnd_|dd[po]_|pul-|tskey-|sha256~|LTAI)[\w-]{20}/,
   fly: /fm[12][ar]?_[\w+/]{40,}|fo1_[\w-]{40}/,
@@ -31,18 +33,22 @@ const TOKENS: Record<string, RegExp> = {
   twilio: /SK[\da-f]{32}\b/,
   stripe: /(?:[sr]k_(?:live|test|prod)|whsec)_\w{16}/,
   payment: /(?:sq0(?:atp|csp)-|pdl_live_|FLWSECK[_-]|shp(?:at|ca|pa|ss)_)[\w-]{20}/,
+  square: /EAAA[\w-]{60}(?![\w+/=-])/,
+  mailchimp: /[\da-f]{32}-us\d/,
   sendgrid: /SG\.[\w-]{16,32}\.[\w-]{32}/,
   mail: /(?:x(?:key|smtp)sib-|mlsn\.)\w{32}|key-[\da-f]{32}\b|re_[^\W_]{8}_[^\W_]{24}/,
   monitoring: /(?:sntry[su]_|glsa_|glc_|eyJrIjoi|NRAK-|phx_)[\w+/=]{27,}|dt0c01\.\w{24}\.\w{64}/,
   service: /(?:lin_api_|ntn_|figd_|PMAK-|apify_api_|CFPAT-|pat-(?:na|eu)1-|sl\.(?:u\.)?)[\w-]{36}/,
   notion: /secret_[^\W_]{43}/,
   airtable: /pat[^\W_]{14}\.[\da-f]{64}/,
+  token: /(?!pk_|pub)[a-z]{2,12}_(?:live|api|pat|sk|token|secret)_[^\W_]{24}/,
   jwt: /eyJ[\w-]{10,2000}\.(?:ey[\w-]{10,}\.|[\w-]*\.[\w-]+\.[\w-]+\.)[\w-]*/,
 };
 
 const ANY = Object.values(TOKENS).map(({ source }) => source).join("|");
 /** A token starts a word, or follows an escape such as `\n`, `%3D` or a terminal's colour. */
-const START = String.raw`(?<=^|[^\w+-]|(?:^|[^\w-])[_+-]|\\[nrt]|%[\dA-F]{2}|[[;]\d{1,2}m)`;
+const START = String
+  .raw`(?<=^|[^\w+-]|(?:^|[^\w-])[_+-]|\\[nrt]|%[\dA-F]{2}|[[;]\d{1,2}m)(?!(?<=\\)[nrt])`;
 const TOKEN = new RegExp(String.raw`${START}(?:${ANY})[\w-]*(?:=+(?![\w$]))?`, "g");
 /** Most long words are names in code, which have none of these. */
 const UNLIKE_A_NAME = /[\d_-]|[A-Z]{3}/;

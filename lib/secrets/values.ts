@@ -1,5 +1,5 @@
 // Whether the value beside a telling name is a secret, and not code or prose.
-import { isActual, isGenerated, isWords } from "./looks.ts";
+import { isActual, isGenerated, isWords, wordsOf } from "./looks.ts";
 import type { NameKind } from "./names.ts";
 
 /**
@@ -13,7 +13,7 @@ const EXPRESSION =
   /^[!&*()[{]*[A-Za-z_$][a-z_$A-Z]*(?:64|32)?(?:\??\.#?|->|::|[(<[])(?:[A-Za-z_$][a-z_]{2}|[)\]]|$)/;
 
 export function isCode(value: string, form: Form): boolean {
-  if (/^\/\^|^[\w.]+\($/.test(value)) return true;
+  if (/^\/\^|^[\w.]+\($|^\w+\(\)|^(?:None|null)[,;)]/.test(value)) return true;
   if (form === "setting") return EXPRESSION.test(value) && isWords(value) && !/[\d!@#]/.test(value);
   const isPlainSyntax = /^[!&*()[{]*[a-z_$][\w$.?:<>()[\]{},;=|&!+-]*$/i.test(value);
   const hasNoNoise = isWords(value) || !/[a-z]\d+[a-z]|\d{3}/i.test(value);
@@ -24,18 +24,29 @@ export function isCode(value: string, form: Form): boolean {
   return EXPRESSION.test(value) && !/[@%^~]/.test(value) && (isPlainSyntax || isWords(value));
 }
 
+/** Such as `new-password`, which names a field. */
+function isLabel(value: string): boolean {
+  const hasTerm = /pass|secret|token|\b(?:cred|(?:api)?key)/.test(wordsOf(value).join(" "));
+  return hasTerm && !/\d{3}|[!@#]/.test(value);
+}
+
 /** A password that a person chose is made of words, so its form has to tell. */
 function isChosenPassword(value: string, form: Form): boolean {
-  const isLabel = /pass|secret|token|key|cred/i.test(value) && !/\d{3}|[!@#]/.test(value);
-  if (form === "setting") return !isLabel || value.length >= 16 && /[a-z]/.test(value);
-  if (isLabel || value.length < 6 || /[^!-~]/.test(value)) return false;
-  const hasDigitOrSymbol = /[a-z].*[\d!@#$%^&*]|\d.*[a-z]/i.test(value.slice(0, 100));
-  return hasDigitOrSymbol || form === "quoted" && /^[a-z\d-]{8,}$/.test(value);
+  if (form === "setting") return !isLabel(value) || value.length >= 16 && /[a-z]/.test(value);
+  if (isLabel(value) || value.length < 6 || /[^!-~]/.test(value)) return false;
+  const hasDigitOrSymbol = /[a-z].*[\d!@#$%^&*]|[\d!@#%^&].*[a-z]/i.test(value.slice(0, 100));
+  const isPhrase = /^[a-z]+(?:-[a-z]+){2,}$/i.test(value);
+  const isNoise = value.length >= 10 && !isWords(value) &&
+    (form === "quoted" || !/[._]/.test(value));
+  return hasDigitOrSymbol || isPhrase || isNoise ||
+    form === "quoted" && /^[a-z\d-]{8,}$/.test(value);
 }
 
 export function isSecretValue(kind: NameKind, value: string, form: Form): boolean {
   if (value.length < 4 || !isActual(value) || /\\x[\da-f]{2}/.test(value)) return false;
-  if (form === "prose" && (kind === "key" || !/\d/.test(value) || /^(?:-|0x)/.test(value))) {
+  if (
+    form === "prose" && (kind === "key" || !/\d/.test(value) || /^(?:-|0x)|_[a-z]{3,}_/.test(value))
+  ) {
     return false;
   }
   if (kind === "key") return isGenerated(value, 16) && /^[\w+/=:.~%,-]+$/.test(value);

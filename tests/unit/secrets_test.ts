@@ -145,7 +145,8 @@ Deno.test("a placeholder depends on the value and the key alone", () => {
 const PIECES = [
   ...CASES.map(({ text }) => text),
   ...ORDINARY,
-  ...Object.values(KEY_FORMS).map(([text]) => text),
+  // Apart, since a key without its start takes in any base64 just before it.
+  ...Object.values(KEY_FORMS).map(([text]) => `${"\n".repeat(200)}${text}`),
 ];
 const jumble = (count, glue) =>
   Array.from({ length: count }, () => pick(PIECES) + pick(glue)).join("");
