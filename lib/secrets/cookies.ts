@@ -2,10 +2,10 @@ import { isActual, isGenerated } from "./looks.ts";
 import { matchAt } from "./scan.ts";
 import { type Span, spanAtEnd } from "./span.ts";
 
-const HEADER = /cookie\\?["']?: ?\\?["']?(?=[\w.-]{1,100}=)/iy;
+const HEADER = /(?:cookie(?:\\?["']?: ?| )|curl .{0,200}?(?<= )-b )\\?["']?(?=[\w.-]{1,100}=)/iy;
 const COOKIE = /(?:; ?)?([\w.-]+)="?([^\s;"'\\]*)/y;
 
-/** The generated values in cookie headers, given the positions of the word "cookie". */
+/** The generated values in cookie headers, given the positions of "cookie" and "curl". */
 export function* findCookies(text: string, positions: number[]): Iterable<Span> {
   let searched = 0;
   for (const at of positions) {

@@ -10,7 +10,7 @@ import { findTokens } from "./tokens.ts";
 
 const scanHints = createHintScan([
   ["private"],
-  ["cookie"],
+  ["cookie", "curl"],
   NAME_HINTS,
   ...PLACES.map(({ hints }) => hints),
 ]);

@@ -16,7 +16,7 @@ const SEPARATORS = [
   String.raw`: [|>]-?\r?\n(?: *\d+[→\t])? {1,40}`,
   String.raw`(?:${QUOTE})?\]?[ \t]{0,40}(?:=>|[:?]?=|:)[ \t]{0,40}`,
   // <password>…</password>
-  String.raw`(?:<\/key>\s{0,40}<string)?>(?=[^<\n]{4,4000}<\/)`,
+  String.raw`(?:<\/key>\s{0,40}<string|")?>(?=[^<\n]{4,4000}<\/)`,
   // setPassword("…"), define("PASSWORD", "…") and env.PASSWORD || "…"
   String.raw`(?:\(|["'], ?| (?:\|\||\?\?) )(?=${QUOTE})`,
   // --password …, and the password is …
@@ -68,10 +68,10 @@ function formOf(before: string, name: string, separator: string, value: Value): 
   const isVariable = /^[A-Z][A-Z\d_]+$/.test(name);
   const isListed = /(?:[?&]|=[^=;(){}]+;|(?:^|\n)(?:[\w-]+\.)*)$/.test(before);
   const isSetting = separator === "=" && (isVariable || isListed || name.startsWith("--")) ||
-    isVariable && /^: $|value/.test(separator) || /^(?:>|<\/key>)|^: [|>]/.test(separator) ||
+    isVariable && /^: $|value/.test(separator) || /^(?:"?>|<\/key>)|^: [|>]/.test(separator) ||
     name === "password" && /\blogin \S+\s+$/.test(before);
   if (isSetting) return "setting";
-  if (/^\s+$|^ is/.test(separator) && !(value.isQuoted && name.startsWith("--"))) return "prose";
+  if (/^\s+$|^ is/.test(separator) && !(value.isQuoted && /[_-]/.test(name))) return "prose";
   return value.isQuoted ? "quoted" : "bare";
 }
 

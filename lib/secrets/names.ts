@@ -8,7 +8,10 @@ export type NameKind = "password" | "token" | "key";
 export const NAME_HINTS = "pass pwd _pw secret token key auth cred salt sig sess".split(" ");
 
 const KINDS: [NameKind, RegExp][] = [
-  ["password", /(?:passw(?:or)?d|pass ?(?:phrase|code)|secret|\b(?:require|db)?pass|\bpwd?)$/],
+  [
+    "password",
+    /(?:passw(?:or)?d|pass ?(?:phrase|code)|secret|\b(?:require|db|store|key|ssh)?pass|\b[a-z]?pwd|\bpw)$/,
+  ],
   ["token", /(?:token|\b(?:o?auth|authorization|credentials?|creds))$/],
   ["token", /(?:api|access|secret|private|priv|signing|encryption|master|auth|account) ?key$/],
   ["key", /(?:key|\b(?:keys|tokens|secrets|salt|sig|amz signature)|sess(?:ion)?id)$/],

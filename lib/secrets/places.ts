@@ -27,8 +27,9 @@ export const PLACES: Place[] = [
   },
   // A line of .pgpass.
   {
-    hints: [":5432", ":6432"],
-    pattern: /(?<=(?:^|\s|→)[\w.*-]{1,100}):\d{4}:(?:[a-z][\w-]*|\*):[a-z][\w-]*:(\S{4,200})$/dmy,
+    hints: [":5432", ":6432", ":*:"],
+    pattern:
+      /(?<=(?:^|\s|→)[\w.*-]{1,100}):(?:\d{4}|\*):(?:[a-z][\w-]*|\*):[a-z][\w-]*:(\S{4,200})$/dmy,
   },
   {
     hints: ["curl"],
@@ -49,6 +50,7 @@ export const PLACES: Place[] = [
   },
   { hints: ["redis"], pattern: /redis-cli (?:[^\n|;]{0,200}? )?-a ["']?([^\s"']{4,})/dy },
   { hints: ["identified"], pattern: /identified (?:with \w+ )?by '([^\n']{4,200})'/diy },
+  { hints: ["production"], pattern: /(?<=token\$)production\$(\w+\$\w{32})/dy },
   { hints: ["bearer"], pattern: /bearer +([\w.~+/|:-]{12,}=*)/diy, hasWords: true },
   { hints: ["slack"], pattern: /(?<=hooks\.)slack\.com\/[a-z]+\/([\w/]{24,})/dy, hasWords: true },
   { hints: ["webhook"], pattern: /webhook(?:s\/\d+|b2)\/([\w@/-]{30,})/dy, hasWords: true },

@@ -16,11 +16,12 @@ function isFullLine(run: string): boolean {
   return run.length >= 32 && !/^[\dA-F]+$/.test(run) && !isWords(run);
 }
 
-/** A key's last line is short. Only a line break and a line number part it from the one before. */
+/** A key's last line is short. It is padded, or has only a line break and a number before it. */
 function isLastLine(text: string, line: Span, previous: Span): boolean {
   const run = text.slice(line.start, line.end);
   const gap = text.slice(previous.end, line.start).replace(/\\[nrt]|&#x?\w+;/g, "");
   const endsLine = /^(?:$|[\r\n\\"'`&<]| ?-{4}| ?\.{3}|…)/.test(text.slice(line.end, line.end + 5));
+  if (endsLine && run.endsWith("=") && run.length >= 8 && !isWords(run)) return true;
   return endsLine && !/[a-z]/i.test(gap) && /[a-z]/i.test(run) &&
     (run.endsWith("=") || run.length >= 4 && !isWords(run));
 }

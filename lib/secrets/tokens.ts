@@ -41,7 +41,11 @@ const TOKENS: Record<string, RegExp> = {
   service: /(?:lin_api_|ntn_|figd_|PMAK-|apify_api_|CFPAT-|pat-(?:na|eu)1-|sl\.(?:u\.)?)[\w-]{36}/,
   notion: /secret_[^\W_]{43}/,
   airtable: /pat[^\W_]{14}\.[\da-f]{64}/,
-  token: /(?!pk_|pub)[a-z]{2,12}_(?:live|api|pat|sk|token|secret)_[^\W_]{24}/,
+  mapbox: /sk\.eyJ[\w-]{20,2000}\.[\w-]{20}/,
+  token:
+    /(?:sk_[^\W_]{32}|fw_[^\W_]{24})|(?!pk_|pub)[a-z]{2,12}_(?:live|api|pat|sk|token|secret)_[^\W_]{24}/,
+  // A service that is not listed: a short prefix, then a long mix of both cases and digits.
+  prefixed: /(?!pk_|phc_)[a-z]{2,8}_(?=[^\W_]{0,30}[a-z][A-Z])(?=[^\W_]{0,30}\d[A-Za-z])[^\W_]{32}/,
   jwt: /eyJ[\w-]{10,2000}\.(?:ey[\w-]{10,}\.|[\w-]*\.[\w-]+\.[\w-]+\.)[\w-]*/,
 };
 
