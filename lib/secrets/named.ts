@@ -12,15 +12,16 @@ const SEPARATORS = [
   String.raw`${QUOTE},${QUOTE}value${QUOTE}:`,
   // password: string = "…"
   String.raw`:? &?(?:str|string) = `,
-  // password: |, with the value on the next line
-  String.raw`: [|>]-?\r?\n(?: *\d+[→\t])? {1,40}`,
+  // password: | and password = <<EOT, with the value on the next line
+  String.raw`(?:: [|>]-?| ?= ?<<-?\w{1,20})\r?\n(?: {0,9}\d{1,9}[→\t])? {0,40}`,
   String.raw`(?:${QUOTE})?\]?[ \t]{0,40}(?:=>|[:?]?=|:)[ \t]{0,40}`,
   // <password>…</password>
   String.raw`(?:<\/key>\s{0,40}<string|")?>(?=[^<\n]{4,4000}<\/)`,
   // setPassword("…"), define("PASSWORD", "…") and env.PASSWORD || "…"
   String.raw`(?:\(|["'], ?| (?:\|\||\?\?) )(?=${QUOTE})`,
   // --password …, and the password is …
-  String.raw`(?: is:?)?[ \t]{1,40}(?=\S{0,60}\d|${QUOTE}|(?<=login \S{1,99}\s{1,20}password ))`,
+  String
+    .raw`(?: is:?| --body)?[ \t]{1,40}(?=\S{0,60}\d|${QUOTE}|(?<=login \S{1,99}\s{1,20}password ))`,
 ];
 const NAME_END = new RegExp(
   String.raw`(?:${NAME_HINTS.join("|")})[\w-]{0,30}(?![\w-])(${
@@ -68,7 +69,7 @@ function formOf(before: string, name: string, separator: string, value: Value): 
   const isVariable = /^[A-Z][A-Z\d_]+$/.test(name);
   const isListed = /(?:[?&]|=[^=;(){}]+;|(?:^|\n)(?:[\w-]+\.)*)$/.test(before);
   const isSetting = separator === "=" && (isVariable || isListed || name.startsWith("--")) ||
-    isVariable && /^: $|value/.test(separator) || /^(?:"?>|<\/key>)|^: [|>]/.test(separator) ||
+    isVariable && /^: $|value/.test(separator) || /^(?:"?>|<\/key>)|^: [|>]|<</.test(separator) ||
     name === "password" && /\blogin \S+\s+$/.test(before);
   if (isSetting) return "setting";
   if (/^\s+$|^ is/.test(separator) && !(value.isQuoted && /[_-]/.test(name))) return "prose";

@@ -12,7 +12,7 @@ const KINDS: [NameKind, RegExp][] = [
     "password",
     /(?:passw(?:or)?d|pass ?(?:phrase|code)|secret|\b(?:require|db|store|key|ssh)?pass|\b[a-z]?pwd|\bpw)$/,
   ],
-  ["token", /(?:token|\b(?:o?auth|authorization|credentials?|creds))$/],
+  ["token", /(?:token|\b(?:(?:o|master)?auth|authorization|credentials?|creds))$/],
   ["token", /(?:api|access|secret|private|priv|signing|encryption|master|auth|account) ?key$/],
   ["key", /(?:key|\b(?:keys|tokens|secrets|salt|sig|amz signature)|sess(?:ion)?id)$/],
 ];

@@ -48,6 +48,11 @@ export const PLACES: Place[] = [
     hints: ["sshpass", "login", "mongo"],
     pattern: /(?:sshpass|login|mongo(?:sh|dump)?) (?:[^\n|;&]{0,200}? )??-p ?["']?([^\s"']{6,})/dy,
   },
+  { hints: ["sqlcmd"], pattern: /sqlcmd [^\n|;]{0,200}?-P ?["']?([^\s"']{4,})/dy },
+  {
+    hints: ["echo"],
+    pattern: /echo ["']?([^\s"']{4,200})["']? ?\|[^\n|]{0,200}--password-stdin/dy,
+  },
   { hints: ["redis"], pattern: /redis-cli (?:[^\n|;]{0,200}? )?-a ["']?([^\s"']{4,})/dy },
   { hints: ["identified"], pattern: /identified (?:with \w+ )?by '([^\n']{4,200})'/diy },
   { hints: ["production"], pattern: /(?<=token\$)production\$(\w+\$\w{32})/dy },

@@ -10,14 +10,14 @@ const TOKENS: Record<string, RegExp> = {
   openai: /sk-[\w-]{32}/,
   google: /AIza[\w-]{35}|GOCSPX-[\w-]{24}|(?:ya29\.(?:c\.)?|AQ\.Ab|1\/\/0)[\w-]{36}/,
   huggingface: /(?:hf|api_org)_[^\W_]{32}/,
-  ai: /(?:gsk_|xai-|pplx-|r8_|csk-|nvapi-|tgp_v1_|pcsk_|lsv2_|wandb_v1_|tvly-)[\w-]{30}/,
+  ai: /(?:gsk_|xai-|pplx-|r8_|csk-|nvapi-|tgp_v1_|pcsk_|lsv2_|wandb_v1_|jina_|rpa_|tvly-)[\w-]{30}/,
   aws: /A[KS]IA[A-Z\d]{16}\b|(?:ABSK|bedrock-api-key-|IQoJb3JpZ2lu)[\w+/]{80,}/,
   azure: /[\w~.]{3}\dQ~[\w~.-]{31,34}/,
   terraform: /[^\W_]{14}\.atlasv1\.[\w-]{60}/,
   digitalocean: /do[opr]_v1_\w{40}/,
   cloud: /(?:HRKU-|vc[aikpr]_|nf[pcou]_|rnd_|dd[po]_|pul-|tskey-|sha256~|LTAI)[\w-]{20}/,
   fly: /fm[12][ar]?_[\w+/]{40,}|fo1_[\w-]{40}/,
-  database: /(?:sbp_|sb_secret_|pscale_|napi_|mdb_sa_sk_|dapi)[\w-]{30}/,
+  database: /(?:sbp_|sb_secret_|pscale_|napi_|mdb_sa_sk_|dapi|AstraCS:\w{20,30}:)[\w-]{30}/,
   vault: /(?:hv[sbr]\.|dp\.(?:pt|sa|ct|st(?:\.\w{1,30})?)\.|ops_eyJ|AGE-SECRET-KEY-1)[\w-]{24}/,
   github: /gh[pousr]_\w{30}|github_pat_\w{40}/,
   gitlab: /gl(?:pat|ptt|dt|rt|cbt|ft|oas|soat|imt|agent)-[\w-]{20,}(?:\.\w+)*|GR1348941[\w-]{20}/,
@@ -32,18 +32,19 @@ const TOKENS: Record<string, RegExp> = {
   meta: /EAA[B-Z][^\W_]{90,}(?![\w+/=])/,
   twilio: /SK[\da-f]{32}\b/,
   stripe: /(?:[sr]k_(?:live|test|prod)|whsec)_\w{16}/,
-  payment: /(?:sq0(?:atp|csp)-|pdl_live_|FLWSECK[_-]|shp(?:at|ca|pa|ss)_)[\w-]{20}/,
+  payment: /(?:sq0(?:atp|csp)-|pdl_live_|EZ[AT]K|FLWSECK[_-]|shp(?:at|ca|pa|ss)_)[\w-]{20}/,
   square: /EAAA[\w-]{60}(?![\w+/=-])/,
   mailchimp: /[\da-f]{32}-us\d/,
   sendgrid: /SG\.[\w-]{16,32}\.[\w-]{32}/,
   mail: /(?:x(?:key|smtp)sib-|mlsn\.)\w{32}|key-[\da-f]{32}\b|re_[^\W_]{8}_[^\W_]{24}/,
-  monitoring: /(?:sntry[su]_|glsa_|glc_|eyJrIjoi|NRAK-|phx_)[\w+/=]{27,}|dt0c01\.\w{24}\.\w{64}/,
+  monitoring:
+    /(?:sntry[su]_|glsa_|glc_|eyJrIjoi|NR[AI][KI]-|phx_)[\w+/=]{27,}|dt0c01\.\w{24}\.\w{64}/,
   service: /(?:lin_api_|ntn_|figd_|PMAK-|apify_api_|CFPAT-|pat-(?:na|eu)1-|sl\.(?:u\.)?)[\w-]{36}/,
   notion: /secret_[^\W_]{43}/,
   airtable: /pat[^\W_]{14}\.[\da-f]{64}/,
   mapbox: /sk\.eyJ[\w-]{20,2000}\.[\w-]{20}/,
   token:
-    /(?:sk_[^\W_]{32}|fw_[^\W_]{24})|(?!pk_|pub)[a-z]{2,12}_(?:live|api|pat|sk|token|secret)_[^\W_]{24}/,
+    /(?:sk_[^\W_]{32}|fw_[^\W_]{24})|(?!pk_|pub)[a-z]{2,12}_(?:live|server|api|pat|sk|token|secret)_[^\W_]{24}/,
   // A service that is not listed: a short prefix, then a long mix of both cases and digits.
   prefixed: /(?!pk_|phc_)[a-z]{2,8}_(?=[^\W_]{0,30}[a-z][A-Z])(?=[^\W_]{0,30}\d[A-Za-z])[^\W_]{32}/,
   jwt: /eyJ[\w-]{10,2000}\.(?:ey[\w-]{10,}\.|[\w-]*\.[\w-]+\.[\w-]+\.)[\w-]*/,
@@ -67,7 +68,7 @@ export function kindOfToken(value: string): string | undefined {
 
 /** Such as `sk-folding-cube-large-with-shadow`. */
 function isName(token: string): boolean {
-  return !/[A-Z\d]{20}/.test(token) && isWords(token.slice(4));
+  return !/[A-Z\d]{20}|[^\W_]{30}/.test(token) && isWords(token.slice(4));
 }
 
 export function* findTokens(text: string): Iterable<Span> {

@@ -63,7 +63,7 @@ const NEAR_MISSES = [
   "secret",
 ]
   .concat(['token="', "password: user.name\n", "://a:", "curl ", "mysql ", "Cookie: a=", "Bearer "])
-  .concat(["BEGIN PRIVATE KEY-----", "[secret:value:"]);
+  .concat(["token=a&", "echo ", "\npassword=a.bcd(", "BEGIN PRIVATE KEY-----", "[secret:value:"]);
 const AWKWARD = [["base64", base64], ...NEAR_MISSES.map((text) => [JSON.stringify(text), text])];
 const growth = {};
 for (const [name, text] of AWKWARD) {
