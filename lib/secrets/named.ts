@@ -20,15 +20,17 @@ const SEPARATORS = [
   // setPassword("…"), define("PASSWORD", "…") and env.PASSWORD || "…"
   String.raw`(?:\(|["'], ?| (?:\|\||\?\?) )(?=${QUOTE})`,
   // --password …, and the password is …
-  String
-    .raw`(?: is:?| --body)?[ \t]{1,40}(?=\S{0,60}\d|${QUOTE}|(?<=login \S{1,99}\s{1,20}password ))`,
-];
+  String.raw`(?: is:?| --body)?[ \t]{1,40}(?=\S{0,60}\d|${QUOTE})`,
+  // login me password …, in .netrc
+  String.raw`(?<=login \S{1,99}\s{1,20}password) `,
+].join("|");
+const HINT = NAME_HINTS.join("|");
+/** From a hint to the end of its name, and on to the start of a value. */
 const NAME_END = new RegExp(
-  String.raw`(?:${NAME_HINTS.join("|")})[\w-]{0,30}(?![\w-])(${
-    SEPARATORS.join("|")
-  })(?=[^\s=][^\n]{3})`,
+  `(?:${HINT})[\\w-]{0,30}(?![\\w-])(${SEPARATORS})(?=[^\\s=].{3})`,
   "iy",
 );
+/** The name that ends here, without the letter of a `\n` before it. */
 const NAME_START = /(?<=((?:(?!(?<=\\)[nrt])[\w-]){0,60}))/y;
 /** As in `Authorization: Basic …`. */
 const SCHEME = /(?:bearer|basic|token|bot|api-?key) +/iy;
@@ -40,7 +42,7 @@ const LISTED = /(?:(?!\\{1,3}[nr"]|<\/|&\w{1,40}=|[,;][a-z_][\w -]{1,40}[=:])[^\
 /** In prose, a name may be two words. */
 const FIRST_WORD = /\b(?:api|access|secret|public|gpg) $/i;
 const LINE_START = /(?:^|\n|\\n|→|\t)(?:[ -]*|export )$/;
-/** A bare value longer than this is not searched for further names, which keeps the search linear. */
+/** A longer bare value is not searched for further names, which keeps the search linear. */
 const MAX_NESTING = 200;
 
 interface Value {
@@ -65,15 +67,23 @@ function readValue(text: string, at: number, isInList: boolean): Value {
 }
 
 /** `before` is the text that leads up to the name. */
-function formOf(before: string, name: string, separator: string, value: Value): Form {
+function isSetting(before: string, name: string, separator: string): boolean {
   const isVariable = /^[A-Z][A-Z\d_]+$/.test(name);
-  const isListed = /(?:[?&]|=[^=;(){}]+;|(?:^|\n)(?:[\w-]+\.)*)$/.test(before);
-  const isSetting = separator === "=" && (isVariable || isListed || name.startsWith("--")) ||
-    isVariable && /^: $|value/.test(separator) || /^(?:"?>|<\/key>)|^: [|>]|<</.test(separator) ||
-    name === "password" && /\blogin \S+\s+$/.test(before);
-  if (isSetting) return "setting";
-  if (/^\s+$|^ is/.test(separator) && !(value.isQuoted && /[_-]/.test(name))) return "prose";
-  return value.isQuoted ? "quoted" : "bare";
+  if (separator === "=") {
+    const isInQueryOrList = /[?&]$|=[^=;(){}]+;$/.test(before);
+    const isProperty = /(?:^|\n)(?:[\w-]+\.)*$/.test(before);
+    return isVariable || name.startsWith("--") || isInQueryOrList || isProperty;
+  }
+  const isElementOrBlock = /^(?:"?>|<\/key>|: [|>])|<</.test(separator);
+  const isNetrc = name === "password" && /\blogin \S+\s+$/.test(before);
+  return isElementOrBlock || isNetrc || isVariable && /^: $|value/.test(separator);
+}
+
+function formOf(before: string, name: string, separator: string, { isQuoted }: Value): Form {
+  if (isSetting(before, name, separator)) return "setting";
+  const isCommandOrDefine = isQuoted && /[_-]/.test(name) && kindOfName(name) !== "key";
+  if (/^\s+$|^ is/.test(separator) && !isCommandOrDefine) return "prose";
+  return isQuoted ? "quoted" : "bare";
 }
 
 /** The secrets beside names, given the positions of `NAME_HINTS`. */

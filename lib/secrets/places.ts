@@ -20,7 +20,7 @@ export const PLACES: Place[] = [
   },
   { hints: ["://"], pattern: /:\/\/([\w-]{20,200})(?::|:x-oauth-basic)?@/dy, hasWords: true },
   { hints: ["@tcp"], pattern: /(?=@tcp\()(?<=\w:([^\s"'`:]{3,100}))/dy },
-  { hints: ["thin"], pattern: /thin:\w{1,100}\/([^\s@]{4,200})@/dy },
+  { hints: ["oracle"], pattern: /oracle:thin:\w{1,100}\/([^\s@]{4,200})@/dy },
   {
     hints: ["auth"],
     pattern: /auth(?:entication)?(?: ?= ?)?\(["'][^\n"']{0,100}["'], ?["']([^\s"']{4,200})["']/diy,
@@ -55,7 +55,7 @@ export const PLACES: Place[] = [
   },
   { hints: ["redis"], pattern: /redis-cli (?:[^\n|;]{0,200}? )?-a ["']?([^\s"']{4,})/dy },
   { hints: ["identified"], pattern: /identified (?:with \w+ )?by '([^\n']{4,200})'/diy },
-  { hints: ["production"], pattern: /(?<=token\$)production\$(\w+\$\w{32})/dy },
+  { hints: ["$production"], pattern: /(?<=token)\$production\$(\w+\$\w{32})/dy },
   { hints: ["bearer"], pattern: /bearer +([\w.~+/|:-]{12,}=*)/diy, hasWords: true },
   { hints: ["slack"], pattern: /(?<=hooks\.)slack\.com\/[a-z]+\/([\w/]{24,})/dy, hasWords: true },
   { hints: ["webhook"], pattern: /webhook(?:s\/\d+|b2)\/([\w@/-]{30,})/dy, hasWords: true },

@@ -55,8 +55,8 @@ const ANY = Object.values(TOKENS).map(({ source }) => source).join("|");
 const START = String
   .raw`(?<=^|[^\w+-]|(?:^|[^\w-])[_+-]|\\[nrt]|%[\dA-F]{2}|[[;]\d{1,2}m)(?!(?<=\\)[nrt])`;
 const TOKEN = new RegExp(String.raw`${START}(?:${ANY})[\w-]*(?:=+(?![\w$]))?`, "g");
-/** Most long words are names in code, which have none of these. */
-const UNLIKE_A_NAME = /[\d_-]|[A-Z]{3}/;
+/** Most long words are names and paths, with neither a digit nor two capitals together. */
+const UNLIKE_A_NAME = /\d|[A-Z]{2}/;
 const KINDS = Object.entries(TOKENS).map(([kind, { source }]) =>
   [kind, new RegExp(`^(?:${source})`)] as const
 );

@@ -12,16 +12,22 @@ export type Form = "setting" | "quoted" | "bare" | "prose";
 const EXPRESSION =
   /^[!&*()[{]*[A-Za-z_$][a-z_$A-Z]*(?:64|32)?(?:\??\.#?|->|::|[(<[])(?:[A-Za-z_$][a-z_]{2}|[)\]]|$)/;
 
+/** A regular expression, a call without arguments, or an argument that is left empty. */
+const SURELY_CODE = /^\/\^|^[\w.]+\($|^\w+\(\)|^(?:None|null)[,;)]/;
+const ONLY_SYNTAX = /^[!&*()[{]*[a-z_$][\w$.?:<>()[\]{},;=|&!+-]*$/i;
+/** As in `Summer24!`, also before a comma. */
+const ENDS_LIKE_A_PASSWORD = /^[\w-]+\d\d!?[.,;)]*$|\d!/;
+
+/** Whether a value without quotes is an expression or a type. */
 export function isCode(value: string, form: Form): boolean {
-  if (/^\/\^|^[\w.]+\($|^\w+\(\)|^(?:None|null)[,;)]/.test(value)) return true;
+  if (SURELY_CODE.test(value)) return true;
   if (form === "setting") return EXPRESSION.test(value) && isWords(value) && !/[\d!@#]/.test(value);
-  const isPlainSyntax = /^[!&*()[{]*[a-z_$][\w$.?:<>()[\]{},;=|&!+-]*$/i.test(value);
-  const hasNoNoise = isWords(value) || !/[a-z]\d+[a-z]|\d{3}/i.test(value);
-  if (
-    isPlainSyntax && hasNoNoise && /[.([{<,;)]/.test(value) &&
-    !/^[\w-]+\d\d!?[.,;)]*$|\d!/.test(value)
-  ) return true;
-  return EXPRESSION.test(value) && !/[@%^~]/.test(value) && (isPlainSyntax || isWords(value));
+  if (!ONLY_SYNTAX.test(value)) {
+    return EXPRESSION.test(value) && isWords(value) && !/[@%^~]/.test(value);
+  }
+  const isNoise = /[a-z]\d+[a-z]|\d{3}/i.test(value) && !isWords(value);
+  const isPunctuated = /[.([{<,;)]/.test(value);
+  return EXPRESSION.test(value) || isPunctuated && !isNoise && !ENDS_LIKE_A_PASSWORD.test(value);
 }
 
 /** Such as `new-password`, which names a field. */
@@ -44,11 +50,8 @@ function isChosenPassword(value: string, form: Form): boolean {
 
 export function isSecretValue(kind: NameKind, value: string, form: Form): boolean {
   if (value.length < 4 || !isActual(value) || /\\x[\da-f]{2}/.test(value)) return false;
-  if (
-    form === "prose" && (kind === "key" || !/\d/.test(value) || /^(?:-|0x)|_[a-z]{3,}_/.test(value))
-  ) {
-    return false;
-  }
+  const isFlagOrName = /^(?:-|0x)|_[a-z]{3,}_|^\D*$/.test(value);
+  if (form === "prose" && (kind === "key" || isFlagOrName)) return false;
   if (kind === "key") return isGenerated(value, 16) && /^[\w+/=:.~%,-]+$/.test(value);
   if (kind === "password") return isGenerated(value, 10) || isChosenPassword(value, form);
   const isChosenToken = form === "setting" && value.length >= 8 && /\d/.test(value);
