@@ -18,6 +18,8 @@ const TOKENS = {
   telegram: `${digits(10)}:AA${urlSafe(33)}`,
   stripe: `sk_live_${alnum(24)}`,
   sendgrid: `SG.${urlSafe(22)}.${urlSafe(43)}`,
+  azure: `${alnum(3)}8Q~${urlSafe(34)}`,
+  prefixed: `acme_aB1c${alnum(36)}`,
   jwt: `eyJ${urlSafe(30)}.eyJ${urlSafe(80)}.${urlSafe(43)}`,
 };
 
@@ -43,6 +45,8 @@ const AROUND_GENERATED = [
   "    client-key-data: §",
   "curl -H 'Authorization: Basic §' localhost",
   "X-Api-Key: §",
+  "my api key is §.",
+  "curl -b 'session=§' localhost",
   "send it as Bearer § please",
   "Cookie: theme=dark; sid=§; lang=en",
   "GET /v1?page=2&access_token=§&x=1 200",
@@ -73,6 +77,11 @@ const AROUND_PASSWORDS = [
   "mysql -u root -p§ app",
   "machine git.test login me password §",
   "db:5432:app:me:§",
+  "*:*:*:me:§",
+  '<entry key="password">§</entry>',
+  "password = <<EOT\n§\nEOT",
+  'get(url, auth=("me", "§"))',
+  "echo '§' | docker login --password-stdin",
   "CREATE USER app WITH PASSWORD '§';",
 ];
 const PASSWORDS = [alnum(16), `${alnum(5)}#${alnum(4)}@7!${alnum(3)}`, `Summer${digits(4)}!`];
@@ -111,6 +120,7 @@ const KEY_FORMS = {
   indented: [`key: |\n    ${KEY.join("\n    ")}\nnext: value`, BODY],
   escaped: [JSON.stringify({ private_key: KEY.join("\n") }), BODY],
   "in code": [KEY.map((line) => `"${line}\\n"`).join(" +\n"), BODY],
+  "in a log": [KEY.map((line) => `web-1 | ${line}`).join("\n"), BODY],
   "on one line": [KEY.join(" "), BODY],
   "without its end": [`${KEY.slice(0, 4).join("\n")}\nand so on`, BODY.slice(0, 3)],
   "without its start": [KEY.slice(-4).join("\n"), BODY.slice(-3)],
