@@ -31,7 +31,8 @@ export function readArguments<Value extends string = never, Switch extends strin
       return true;
     },
   });
-  const words = parsed._.map(String);
+  // Deno lets only a program with every permission open /dev/stdin by name.
+  const words = parsed._.map((word) => word === "/dev/stdin" ? "-" : String(word));
   if (words.length > maxWords) {
     throw new UsageError(`unexpected argument ${JSON.stringify(words[maxWords])}`);
   }
