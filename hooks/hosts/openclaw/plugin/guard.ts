@@ -121,7 +121,7 @@ export function guardSessions(api: Api): void {
       shared.runs.has(sessionKey) ? endRun(event, { sessionKey }) : undefined,
   );
   api.on(
-    "model_cansweredstarted",
+    "model_call_started",
     (event, context) => void (runOf(context).window = event.contextTokenBudget),
   );
   api.on("before_compaction", async ({ tokenCount }, context) => {
