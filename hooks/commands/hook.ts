@@ -16,7 +16,7 @@ Example:
 
 export async function run(args: string[]): Promise<number> {
   const services = systemServices();
-  let [reply, failed] = [{}, false];
+  let reply = {};
   try {
     const input = readToEnd(Deno.stdin);
     const host = oneOf(HOST_NAMES)(
@@ -28,7 +28,7 @@ export async function run(args: string[]): Promise<number> {
       env: Deno.env.toObject(),
       pid: String(Deno.ppid),
     };
-    ({ reply, failed = false } = await handle(message, services));
+    ({ reply } = await handle(message, services));
   } catch (error) {
     logFault(services.store, Date.now(), "Cannot answer a hook call", error);
   }
@@ -38,6 +38,5 @@ export async function run(args: string[]): Promise<number> {
     logFault(services.store, Date.now(), "Cannot send a hook's reply", error);
   }
   // A wait for a lock that was given up would keep the process from ending.
-  if (failed) Deno.exit(0);
-  return 0;
+  Deno.exit(0);
 }

@@ -4,15 +4,16 @@ import { priceOf } from "../../lib/prices/price.ts";
 import type { PlanReading } from "../../lib/spend/plan.ts";
 import { reconcile } from "../../lib/spend/reconcile.ts";
 import type { HostTotal } from "../../lib/spend/spend.ts";
+import { addUsage } from "../../lib/spend/usage.ts";
 import { HOSTS } from "../hosts/mod.ts";
 import { catchUp } from "../meter/catch_up.ts";
 import { readJournal } from "../store/journal.ts";
 import { logFault } from "../store/log.ts";
-import type { Session } from "../store/records.ts";
+import { LaterFormat, type Session } from "../store/records.ts";
 import { countFacts, isAbandoned } from "./budgets.ts";
 import { dropDeadClients } from "./clients.ts";
 import type { Services } from "./services.ts";
-import { type Shared, transact, type Transaction } from "./transaction.ts";
+import { type Shared, transact, type Transaction, withShared } from "./transaction.ts";
 
 /** So many runs at rest stay open, and so many are closed at one time. */
 const OPEN_AT_REST = 8;
@@ -43,14 +44,24 @@ export function readTranscripts(
 function takeHostsTotal(
   { services: { store }, run, facts }: Transaction,
   session: Session,
-  total: HostTotal,
+  hostTotal: HostTotal,
 ): void {
-  // A fork's total goes on from its source's.
-  if (session.isPartial || session.forkedAt !== undefined) return;
+  const total = ownPart(session, hostTotal);
+  if (total === undefined) return;
   const id = session.countsAs ?? session.id;
   const seen = readJournal(store, run.id, 0, run.journalBytes).spends.concat(facts)
     .filter((fact) => fact.session === id && fact.at >= total.since);
   for (const spend of reconcile(seen, total, priceOf)) facts.push({ ...spend, session: id });
+}
+
+/** The host's total less what a fork took over, unless that cannot be told. */
+function ownPart(session: Session, total: HostTotal): HostTotal | undefined {
+  const { isPartial, forkedAt, transcript, host } = session;
+  if (isPartial) return undefined;
+  if (forkedAt === undefined) return total;
+  const base = transcript && HOSTS[host].transcripts?.inheritedTotal?.(transcript, forkedAt);
+  if (!base || base.since !== total.since) return undefined;
+  return { ...total, usage: addUsage(total.usage, base.usage, -1), usd: total.usd - base.usd };
 }
 
 /** Counts all that a run has spent, outside a call of its own, and then does `work`. */
@@ -86,5 +97,8 @@ export async function closeRun(services: Services, id: string): Promise<void> {
   await bringUpToDate(services, id, true, ({ facts }, { totals }) => {
     // With new facts it stays listed for once, since a crash could leave them out of the totals.
     if (facts.length === 0) delete totals.runs[id];
+  }).catch((error) => {
+    if (!(error instanceof LaterFormat)) throw error;
+    return withShared(services, ({ totals }) => void delete totals.runs[id]);
   });
 }

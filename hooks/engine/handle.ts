@@ -16,14 +16,14 @@ import type { Answer } from "../relay/protocol.ts";
 import { appendLog, logFault } from "../store/log.ts";
 import { migrate } from "../store/migrate.ts";
 import { prune } from "../store/prune.ts";
-import { BUDGETS, readIfValid } from "../store/records.ts";
+import { BUDGETS, readIfValid, RUN } from "../store/records.ts";
 import { runIdOf } from "../store/runs.ts";
 import { LockTimeout } from "../store/store.ts";
+import { untilFailure } from "../store/until_failure.ts";
 import { budgetsAt } from "./budgets.ts";
 import { closeRun } from "./count.ts";
 import { decideCall, isShown, type Outcome, versionOf } from "./decide.ts";
 import type { Services } from "./services.ts";
-import { NotStored } from "./transaction.ts";
 
 /** Never throws: whatever fails, the host gets a reply that it accepts, and the fault is kept. */
 export async function handle(message: Message, services: Services): Promise<Answer> {
@@ -56,28 +56,41 @@ async function decideOrFallBack(
   call: Call,
   services: Services,
 ): Promise<{ outcome: Outcome; failed?: boolean }> {
-  const { store, clock } = services;
+  const { clock } = services;
+  const store = untilFailure(services.store);
   let outcome: Outcome | undefined;
   try {
-    await migrate(store, clock.now());
-    outcome = await decideCall(message, call, services);
-    logDecision(message, call, outcome.decision, services);
-    for (const id of outcome.quiet) await closeRun(services, id);
-    if (call.events[0]?.kind === "session-start") await prune(store, clock.now());
-    return { outcome };
+    await migrate(services.store, clock.now());
+    outcome = await decideCall(message, call, { ...services, store });
+    if (store.failure !== undefined) throw store.failure;
   } catch (error) {
-    logFault(
-      store,
-      clock.now(),
-      `${call.events[0]?.kind ?? "A call"} of session ${call.session}`,
-      error,
-    );
-    if (outcome) return { outcome };
-    outcome = error instanceof NotStored
-      ? error.result as Outcome
-      : withoutState(message, call, services, error);
+    const what = `${call.events[0]?.kind ?? "A call"} of session ${call.session}`;
+    logFault(services.store, clock.now(), what, error);
+    const isCounted = outcome && store.written.includes(RUN.name(runIdOf(store, call.session)));
+    outcome ??= withoutState(message, call, services, error);
     outcome.problems.push(`Budgets and reminders are not holding. ${messageOf(error)}`);
-    return { outcome, failed: true };
+    return { outcome, failed: !isCounted };
+  }
+  await tidyUp(message, call, outcome, services);
+  return { outcome };
+}
+
+/** What follows a decision, and must not cost the host its answer. */
+async function tidyUp(
+  message: Message,
+  call: Call,
+  { decision, quiet }: Outcome,
+  services: Services,
+): Promise<void> {
+  const { store, clock } = services;
+  try {
+    logDecision(message, call, decision, services);
+    for (const id of quiet) await closeRun(services, id);
+    // OpenClaw does not say when a session starts.
+    const kind = call.events[0]?.kind;
+    if (kind === "session-start" || kind === "prompt") await prune(store, clock.now());
+  } catch (error) {
+    logFault(store, clock.now(), "Cannot tidy up the state folder", error);
   }
 }
 

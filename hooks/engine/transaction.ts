@@ -42,13 +42,6 @@ export interface Shared {
   problem?: string;
 }
 
-/** A decision was made, and then could not be stored. */
-export class NotStored<T> extends Error {
-  constructor(public result: T, cause: unknown) {
-    super(cause instanceof Error ? cause.message : String(cause), { cause });
-  }
-}
-
 /** Runs `work` on what is shared, and stores the totals. `budgets` are stored if they are replaced. */
 export async function withShared<T>(
   { store, clock }: Services,
@@ -69,12 +62,8 @@ function changeShared<T>(store: Store, work: (shared: Shared) => T): T {
   const totals = readIfValid(store, TOTALS) ?? { budgets: {}, runs: {}, plans: {} };
   const [shared, before] = [{ budgets, totals, problem }, JSON.stringify(totals)];
   const result = work(shared);
-  try {
-    if (shared.budgets !== budgets) writeRecord(store, BUDGETS, "", { budgets: shared.budgets });
-    if (JSON.stringify(totals) !== before) writeRecord(store, TOTALS, "", totals);
-  } catch (error) {
-    throw new NotStored(result, error);
-  }
+  if (shared.budgets !== budgets) writeRecord(store, BUDGETS, "", { budgets: shared.budgets });
+  if (JSON.stringify(totals) !== before) writeRecord(store, TOTALS, "", totals);
   return result;
 }
 
@@ -105,11 +94,7 @@ export async function transact<T>(
       changeShared(store, (shared) => {
         catchUpTotals(transaction, shared.totals);
         const result = decide(transaction, shared);
-        try {
-          commit(transaction, shared.totals);
-        } catch (error) {
-          throw new NotStored(result, error);
-        }
+        commit(transaction, shared.totals);
         return result;
       }));
   });

@@ -32,8 +32,12 @@ export interface TranscriptFormat {
   signature?: RegExp;
   /** One of these, of 7 characters or more, is in every row that `requests` can use. */
   markers: string[];
+  /** The host also runs agents that raise no event, so their files are looked for at each step of the main one. */
+  hasSilentAgents?: boolean;
   /** The requests in one row. It may add to `notes`, which must stay small. */
   requests(row: JsonObject, notes: Notes): RecordedRequest[];
+  /** The part of the host's total for a fork that its source spent, where that can be told. */
+  inheritedTotal?(transcript: string, forkedAt: number): HostTotal | undefined;
   /** The files of a session's subagents for which `isWanted` holds. It is asked before any is read. */
   subagentFiles(transcript: string, isWanted: (path: string) => boolean): SubagentFile[];
 }

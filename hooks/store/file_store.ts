@@ -5,23 +5,29 @@ import { listFolder, replaceFile, unlessMissing, writeAll } from "../files.ts";
 import { variable } from "../folders.ts";
 import { LockTimeout, StateUnwritable, type Store } from "./store.ts";
 
-const LOCK_DEADLINE_S = 30;
+const LOCK_DEADLINE_MS = 30_000;
 const PRIVATE = { create: true, write: true, mode: 0o600 };
 
 /** The store in a folder that only its owner can read, and that is made at the first write. */
-export function fileStore(folder: string): Store {
+export function fileStore(folder: string, lockDeadlineMs = LOCK_DEADLINE_MS): Store {
   const pathOf = (name: string): string => `${folder}/${name}`;
+
+  function inFolder<T>(operation: () => T): T {
+    try {
+      return operation();
+    } catch (error) {
+      throw new StateUnwritable(`Cannot write the state folder ${folder}: ${messageOf(error)}`);
+    }
+  }
 
   function writing<T>(name: string, write: (path: string) => T): T {
     const path = pathOf(name);
-    try {
+    return inFolder(() => {
       const done = unlessMissing(() => [write(path)]);
       if (done) return done[0];
       Deno.mkdirSync(parentOf(path), { recursive: true, mode: 0o700 });
       return write(path);
-    } catch (error) {
-      throw new StateUnwritable(`Cannot write the state folder ${folder}: ${messageOf(error)}`);
-    }
+    });
   }
 
   return {
@@ -39,7 +45,7 @@ export function fileStore(folder: string): Store {
     },
     append: (name, bytes, at) => writing(name, (path) => appendTo(path, bytes, at)),
     stat(name) {
-      const file = unlessMissing(() => Deno.statSync(pathOf(name)));
+      const file = inFolder(() => unlessMissing(() => Deno.statSync(pathOf(name))));
       return file && { size: file.size, changedAt: file.mtime?.getTime() ?? 0 };
     },
     list: (name) => listFolder(pathOf(name)).map((entry) => entry.name),
@@ -47,8 +53,10 @@ export function fileStore(folder: string): Store {
       if (this.stat(from)) writing(to, (path) => Deno.renameSync(pathOf(from), path));
     },
     remove: (name) => unlessMissing(() => Deno.removeSync(pathOf(name), { recursive: true })),
-    lock: async (name) =>
-      await lock(writing(name, (path) => Deno.openSync(path, PRIVATE)), pathOf(name)),
+    async lock(name) {
+      const file = writing(name, (path) => Deno.openSync(path, PRIVATE));
+      return await lock(file, pathOf(name), lockDeadlineMs);
+    },
     markOnce(key) {
       const name = `hookkit-${hashText(key).toString(36)}`;
       // What is to be told may be that the state folder cannot be written.
@@ -86,16 +94,16 @@ function appendTo(path: string, bytes: Uint8Array, at: number | undefined): void
 }
 
 /** The system frees the lock if we die. */
-async function lock(file: Deno.FsFile, path: string): Promise<() => void> {
+async function lock(file: Deno.FsFile, path: string, deadlineMs: number): Promise<() => void> {
   const free = (): void => file.close();
   // A timer costs current Deno more than a whole hook call's work. The fallback has no such try.
   if (file.tryLockSync?.(true)) return free;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const deadline = new Promise((resolve) => timer = setTimeout(resolve, LOCK_DEADLINE_S * 1000));
+  const deadline = new Promise((resolve) => timer = setTimeout(resolve, deadlineMs));
   const locked = file.lock(true).then(() => true);
   if (await Promise.race([locked, deadline]).finally(() => clearTimeout(timer))) return free;
   locked.finally(free);
-  throw new LockTimeout(`Another hookkit has held ${path} for over ${LOCK_DEADLINE_S} s`);
+  throw new LockTimeout(`Another hookkit has held ${path} for over ${deadlineMs / 1000} s`);
 }
 
 /** Tells whether the mark is new, or gives `undefined` where none can be made. */

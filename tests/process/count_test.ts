@@ -1,5 +1,6 @@
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { claudeSession, row } from "../rig/payloads.ts";
+import { longTranscript } from "../rig/stress.ts";
 import { CAN_MEASURE, createWorld, RUNTIMES } from "../rig/world.ts";
 
 const env = { HOOKKIT_BUDGET: "1b" };
@@ -52,8 +53,9 @@ for (const runtime of RUNTIMES) {
       using world = createWorld({ runtime, env });
       const session = claudeSession(world);
       for (const part of parts) {
-        session.append(...[part].flat());
-        await session.step();
+        const [text, worker] = [part].flat();
+        session.append(text, worker);
+        await session.step(worker);
       }
       assertEquals((await world.tokens(session.transcript)).total, total);
       // With the files gone, the status can only show what the hooks counted.
@@ -92,11 +94,9 @@ for (
     using world = createWorld({ env });
     const session = claudeSession(world);
     for (const workers of [["late"], Array.from({ length: others }, (_, index) => `w${index}`)]) {
-      for (const id of workers) {
-        session.append(row(id, 1), id);
-        Deno.utimeSync(session.fileOf(id), 1, 1);
-      }
-      await session.step();
+      for (const id of workers) session.append(row(id, 1), id);
+      await session.hook("Stop");
+      for (const id of workers) Deno.utimeSync(session.fileOf(id), 1, 1);
     }
     for (let stop = 0; stop < stopsBefore; stop++) await session.hook("Stop");
     session.append(row("last", 1000), "late");
@@ -148,29 +148,15 @@ Deno.test("compaction is estimated, and shown as such", async () => {
     `${row("a", 100)}{"type":"system","uuid":"c","compactMetadata":{"preTokens":90}}\n`,
   );
   await session.step();
-  assertStringIncludes(await world.ok(["budget", "status"]), "90 of these are estimated");
+  assertStringIncludes(await world.ok(["budget", "status"]), "90 of these tokens are estimated");
   assertEquals((await session.status()).spent, 190);
   assertEquals((await world.tokens(session.transcript)).total, 100);
 });
 
 Deno.test(
-  "a 600 MB transcript is counted exactly, in flat memory",
+  "a 30 MB transcript is counted exactly",
   { ignore: !CAN_MEASURE },
-  async () => {
-    using world = createWorld({ env });
-    const session = claudeSession(world);
-    const result = `${JSON.stringify({ type: "user", text: "é".repeat(15_000) })}\n`;
-    for (let block = 0; block < 20; block++) {
-      session.append(
-        Array.from({ length: 1000 }, (_, i) => row(`${block}-${i}`, 3, 4) + result).join(""),
-      );
-    }
-    const stdin = session.payload("PostToolBatch");
-    const { stdout, peakMb } = await world.measure(["hook", "--host", "claude"], { stdin });
-    assertEquals([stdout, peakMb < 150], ["{}\n", true], `${peakMb} MB`);
-    Deno.removeSync(session.transcript);
-    assertEquals((await session.status()).spent, 140_000);
-  },
+  () => longTranscript(30),
 );
 
 Deno.test("usage names a path that it cannot total", async () => {

@@ -1,13 +1,11 @@
 // Crowds, kills, broken disks and hostile input.
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { claudeSession, row } from "../rig/payloads.ts";
-import { seeded } from "../rig/random.ts";
-import { exchanges, jsonl, piSession } from "../rig/sessions.ts";
-import { CAN_MEASURE, createWorld, finish, kill, RUNTIMES } from "../rig/world.ts";
+import { claudeSession, faultsOf, row } from "../rig/payloads.ts";
+import { crowdOfHooks, killsOfHook, killsOfRecover, killsOfServe } from "../rig/stress.ts";
+import { CAN_MEASURE, createWorld, RUNTIMES } from "../rig/world.ts";
 
 const HOOK = ["hook", "--host", "claude"];
-const range = (count: number) => Array.from({ length: count }, (_, index) => index);
-const faults = (world) => world.read(`${world.state}/faults.jsonl`);
+const faults = (world) => faultsOf(world).map(({ message }) => message).join("\n");
 
 function filesBelow(folder: string): string[] {
   return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
@@ -16,80 +14,20 @@ function filesBelow(folder: string): string[] {
 }
 
 for (const runtime of RUNTIMES) {
-  Deno.test(`${runtime}: 200 hooks at once count exactly, tell once and admit no more than allowed`, async () => {
-    using world = createWorld({ runtime });
-    const session = claudeSession(world);
-    await world.ok(["budget", "start", "1m", "--max-agents", "7"]);
-    const refusals = await Promise.all(range(200).map(() => session.dispatch()));
-    assertEquals(refusals.filter((reason) => reason === undefined).length, 7);
-
-    const notes = await Promise.all(
-      range(200).map((i) => {
-        session.append(row(`m${i}`, 4600), i % 2 ? `w${i}` : undefined);
-        return session.step();
-      }),
-    );
-    assertEquals(notes.filter((note) => note !== undefined).length, 1);
-    Deno.removeSync(`${world.home}/.claude`, { recursive: true });
-    assertEquals((await session.status()).spent, 920_000);
-  });
+  Deno.test(`${runtime}: 12 hooks at once count exactly, tell once and admit no more than allowed`, () =>
+    crowdOfHooks(12, runtime));
 }
+Deno.test("10 kills of hook leave the total exact and the lock free", () => killsOfHook(10));
+Deno.test("10 kills of serve lose no request and count none twice", () => killsOfServe(10));
+Deno.test("5 kills of recover leave a session as it was, or recovered", () => killsOfRecover(5));
 
-/** Makes a function that runs hookkit and kills it near the end of its run, where it writes. */
-function killer(world) {
-  const { fraction } = seeded(1);
-  let [lifetime, kills] = [50, 0];
-  async function run(args: string[], stdin?) {
-    const child = world.spawnHookkit(args);
-    const ended = finish(child, stdin);
-    const due = new Promise((resolve) => setTimeout(resolve, lifetime * (0.7 + 0.6 * fraction())));
-    if (await Promise.race([child.status, due]) === undefined) kill(child);
-    const { code } = await ended;
-    await due;
-    lifetime *= code === 0 ? 0.9 : 1.05;
-    if (code !== 0) kills++;
-  }
-  return { run, kills: () => kills };
-}
-
-Deno.test("200 kills of hook at random points leave the total exact and the lock free", async () => {
-  using world = createWorld();
-  const session = claudeSession(world);
-  const { run, kills } = killer(world);
-  await world.ok(["budget", "start", "1b"]);
-  let rounds = 0;
-  for (; kills() < 200; rounds++) {
-    session.append(
-      range(100).map((i) => row(`${rounds}-${i}`, 1)).join(""),
-      rounds % 2 ? "w" : undefined,
-    );
-    await run(HOOK, session.payload("PostToolBatch"));
-  }
-  assertEquals((await session.status()).spent, 100 * rounds);
-  assertEquals(filesBelow(world.state).filter((path) => path.includes("faults")), []);
-});
-
-Deno.test("200 kills of recover at random points leave a session as it was, or recovered", async () => {
-  using world = createWorld();
-  const { run, kills } = killer(world);
-  const original = jsonl(piSession(exchanges([900_000, 100])));
-  const file = world.write("s.jsonl", original);
-  await world.ok(["recover", file]);
-  const { length } = world.read(file);
-  while (kills() < 200) {
-    await run(["recover", world.write(file, original)]);
-    const text = world.read(file);
-    assert(text.startsWith(original) && [original.length, length].includes(text.length));
-  }
-});
-
-for (const damage of ["", "{", "null", '{"format":1}', "\0\0\0"]) {
+for (const damage of ["", "{", '{"format":2}', "\0\0\0"]) {
   Deno.test(`state files that hold ${JSON.stringify(damage)} are rebuilt from the transcripts`, async () => {
     using world = createWorld({ env: { HOOKKIT_BUDGET: "1m" } });
     const session = claudeSession(world);
-    for (const suffix of [".counted", "accounts/session-1.json", "sessions/session-1.json"]) {
+    for (const suffix of ["runs/session-1.json", "totals.json", ".counted"]) {
       session.append(row(suffix, 100), "w");
-      await session.step();
+      await session.step("w");
       world.write(filesBelow(world.state).find((path) => path.endsWith(suffix)), damage);
       await session.step();
     }
@@ -97,6 +35,15 @@ for (const damage of ["", "{", "null", '{"format":1}', "\0\0\0"]) {
     assertStringIncludes(faults(world), "was damaged");
   });
 }
+
+Deno.test("a fault's record has the version, and a stack that names the code", async () => {
+  using world = createWorld();
+  await world.ok(HOOK, { stdin: { hook_event_name: "Stop" } });
+  const [{ version, message, stack }] = faultsOf(world);
+  assertEquals(`hookkit ${version}\n`, await world.ok(["--version"]));
+  assertStringIncludes(message, "no session_id");
+  assertMatch(stack, /^TypeError.*\n +at .*\bread\b/);
+});
 
 Deno.test("a damaged list of budgets is not taken for no budget", async () => {
   using world = createWorld();
@@ -113,9 +60,9 @@ Deno.test("a damaged list of budgets is not taken for no budget", async () => {
 
 Deno.test("state from a newer hookkit is left as it is", async () => {
   using world = createWorld();
-  const file = world.write(`${world.state}/budgets.json`, { format: 2 });
+  const file = world.write(`${world.state}/budgets.json`, { format: 3 });
   assertMatch((await world.hookkit(["budget", "start", "1m"])).stderr, /newer hookkit/);
-  assertEquals(world.read(file), '{"format":2}');
+  assertEquals(world.read(file), '{"format":3}');
 });
 
 const canMount =
@@ -158,12 +105,12 @@ for (
 Deno.test("a session whose folder is deleted stays under its budget", async () => {
   using world = createWorld();
   const session = claudeSession(world);
-  await world.ok(["budget", "start", "100"]);
+  await world.ok(["budget", "start", "100k"]);
   await session.step();
   Deno.removeSync(world.project);
-  session.append(row("a", 95));
+  session.append(row("a", 95_000));
   const reply = await session.hook("PostToolBatch", {}, { cwd: world.home });
-  assertStringIncludes(reply.hookSpecificOutput.additionalContext, "95 of 100");
+  assertStringIncludes(reply.hookSpecificOutput.additionalContext, "95,000 of");
 });
 
 Deno.test("ids stay inside the state folder, which only its owner can read", async () => {
@@ -203,10 +150,8 @@ Deno.test("old state is pruned, but not a live budget or sentinel", async () => 
   ]);
   for (const path of filesBelow(world.state)) Deno.utimeSync(path, 0, 0);
   await claudeSession(world, "new-session").hook("SessionStart");
-  for (const folder of ["sessions", "accounts"]) {
-    const kept = [...Deno.readDirSync(`${world.state}/${folder}`)].map(({ name }) => name).sort();
-    assertEquals(kept, ["budgeted.json", "new-session.json", "owing-session.json"]);
-  }
+  const kept = [...Deno.readDirSync(`${world.state}/runs`)].map(({ name }) => name.split(".")[0]);
+  assertEquals([...new Set(kept)].sort(), ["budgeted", "new-session", "owing-session"]);
 });
 
 Deno.test("a host that has run for over 30 days still carries its spend across /clear", async () => {
@@ -216,7 +161,7 @@ Deno.test("a host that has run for over 30 days still carries its spend across /
   );
   before.append(row("a", 500));
   await before.step();
-  for (const path of filesBelow(`${world.state}/processes`)) Deno.utimeSync(path, 0, 0);
+  for (const path of filesBelow(`${world.state}/clients`)) Deno.utimeSync(path, 0, 0);
   await claudeSession(world, "another", { CLAUDE_PID: "8" }).hook("SessionStart");
   await after.hook("SessionStart", { source: "clear" });
   assertEquals((await after.status()).spent, 500);

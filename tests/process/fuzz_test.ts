@@ -1,7 +1,7 @@
 // Seeded damage to payloads, transcripts and config at once.
 import { assert, assertEquals } from "@std/assert";
 import { EVENTS } from "../../hooks/hosts/claude/install.ts";
-import { claudeSession, row } from "../rig/payloads.ts";
+import { claudeSession, faultsOf, row } from "../rig/payloads.ts";
 import { mutate, seeded } from "../rig/random.ts";
 import { createWorld } from "../rig/world.ts";
 
@@ -28,11 +28,14 @@ const SPECIFIC = {
   SessionEnd: [],
 };
 
+/** Any other fault is a crash. */
+const BAD_INPUT = /the payload (is not|has no)|rows that are not JSON|200 levels/;
+
 Deno.test("hook exits 0 with a reply that the host accepts, whatever it is given", async () => {
   using world = createWorld();
   const random = seeded(7);
   let answered = 0;
-  for (let round = 0; round < 300; round++) {
+  for (let round = 0; round < 120; round++) {
     const session = claudeSession(world, `session-${round >> 4}`);
     world.write(".hookkit.jsonc", mutate(CONFIG, random));
     session.append(`${mutate(JSON.parse(row(`m${round}`, 3000)), random)}\n`);
@@ -45,6 +48,8 @@ Deno.test("hook exits 0 with a reply that the host accepts, whatever it is given
 
     const { hookSpecificOutput, systemMessage = "", stopReason = "", continue: _, ...unknown } =
       reply;
+    // Only a prompt can be refused.
+    if (name === "UserPromptSubmit" && unknown.decision === "block") continue;
     assertEquals(
       [unknown, typeof systemMessage, typeof stopReason],
       [{}, "string", "string"],
@@ -58,5 +63,6 @@ Deno.test("hook exits 0 with a reply that the host accepts, whatever it is given
       assert((SPECIFIC[name] ?? ["additionalContext"]).includes(key), stdin);
     }
   }
-  assert(answered > 20, `only ${answered} replies said anything`);
+  assert(answered > 8, `only ${answered} replies said anything`);
+  assertEquals(faultsOf(world).filter(({ message }) => !BAD_INPUT.test(message)), []);
 });

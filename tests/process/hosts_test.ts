@@ -1,6 +1,7 @@
 // What Codex and Gemini CLI have in common.
 import { assertEquals, assertStringIncludes } from "@std/assert";
 import { copyExecutable, replaceWithScript } from "../rig/install.ts";
+import { faultsOf } from "../rig/payloads.ts";
 import { createWorld } from "../rig/world.ts";
 
 const HOSTS = {
@@ -49,5 +50,9 @@ for (const [host, { file, afterTool, stop }] of Object.entries(HOSTS)) {
       const outcome = await world.hookkit(["hook", "--host", host], { stdin });
       assertEquals(outcome, { code: 0, stdout: "{}\n", stderr: "" });
     }
+    assertEquals(faultsOf(world).map(({ message }) => message), [
+      "Cannot answer a hook call: the payload is not JSON (0 characters)",
+      "Cannot answer a hook call: the payload has no session_id",
+    ]);
   });
 }

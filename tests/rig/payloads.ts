@@ -1,10 +1,18 @@
 // Plays Claude Code's side of one session: its transcripts, and its calls of `hookkit hook`.
+import { existsSync } from "node:fs";
 import type { RunOptions, World } from "./world.ts";
 
 /** One row of a response, as a line. */
 export function row(id: string, input: number, output = 0, more = {}): string {
-  const message = { id, model: "a-model", usage: { input_tokens: input, output_tokens: output } };
+  const usage = { input_tokens: input, output_tokens: output };
+  const message = { id, model: "a-model", usage };
   return `${JSON.stringify({ type: "assistant", message, ...more })}\n`;
+}
+
+/** What hookkit has kept for `doctor`. A hook that crashes still answers, and shows only here. */
+export function faultsOf(world: World): { version: string; message: string; stack: string }[] {
+  const log = `${world.state}/faults.jsonl`;
+  return existsSync(log) ? world.read(log).trim().split("\n").map((line) => JSON.parse(line)) : [];
 }
 
 export function claudeSession(world: World, id = "session-1", env = {}) {

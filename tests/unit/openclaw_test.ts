@@ -1,10 +1,12 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
 import { read } from "../../hooks/hosts/openclaw/payload.ts";
 import { privacyObstacles } from "../../hooks/hosts/openclaw/privacy.ts";
-import { DEFAULT_CONFIG } from "../../lib/config/config.ts";
-import { decideResults } from "../../lib/decide.ts";
+import { DEFAULT_CONFIG } from "../../lib/config/defaults.ts";
+import { runHooks } from "../../lib/core/hook.ts";
+import { STATELESS_HOOKS } from "../../lib/hooks.ts";
 
-const callOf = (fields) => read({ session: "s", project: "/p", ...fields });
+const callOf = (fields) =>
+  read({ payload: { session: "s", project: "/p", ...fields }, pid: "1", relay: { id: "1" } });
 
 const PATCH = "*** Begin Patch\n*** Update File: a.md\n*** Move to: b.md\n*** End Patch";
 const CALLS = [
@@ -26,7 +28,7 @@ Deno.test("OpenClaw's tool calls are put in the terms of sentinel rules", () => 
 Deno.test("a call that failed on OpenClaw shows no rule what it was", () => {
   for (const failure of [{ isError: true }, { result: { details: { exitCode: 1 } } }]) {
     const exec = { hook: "tool_result", toolName: "exec", args: { command: "git push" } };
-    assertEquals(callOf({ ...exec, ...failure }).events[0].call, { tool: "" });
+    assertEquals(callOf({ ...exec, ...failure }).events[0].call, undefined);
   }
 });
 
@@ -52,7 +54,8 @@ Deno.test("a result is cut to just under OpenClaw's own limit", () => {
   for (const [window, letter, thousands] of limits) {
     const result = { content: [{ type: "text", text: letter.repeat(90_000) }] };
     const { events } = callOf({ hook: "tool_result", toolName: "web_fetch", result, window });
-    const [{ texts }] = decideResults(events, DEFAULT_CONFIG, () => true);
+    const context = { config: DEFAULT_CONFIG, can: () => true };
+    const { texts } = runHooks(STATELESS_HOOKS, events, {}, context).decision.output;
     assertEquals(Math.round(texts[0].length / 1000), thousands);
   }
 });

@@ -1,4 +1,5 @@
 import type { Host } from "../host.ts";
+import { inheritedTotal } from "./fork.ts";
 import { read } from "./read.ts";
 import { reply } from "./reply.ts";
 import { transcripts } from "./transcript.ts";
@@ -7,7 +8,7 @@ import { version } from "./version.ts";
 export const claude: Host = {
   read,
   reply,
-  transcripts,
+  transcripts: { ...transcripts, inheritedTotal },
   version,
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
 };
