@@ -43,9 +43,12 @@ export function findRun(
 
   const { open = [], left } = readIfValid(store, PROCESS, pid) ?? {};
   const others = open.filter((other) => other !== session);
-  // Where one process serves several terminals, a guess could join another's run.
+  // Where one process serves several terminals in a folder, a guess could join another's run.
   const hasJustLeft = left && clock.now() - left.at < CLEARS_WITHIN_MS;
-  const previous = hasJustLeft ? left.session : others.length === 1 ? others[0] : undefined;
+  const candidates = origin === "clear" && others.length > 1
+    ? others.filter((other) => projectOf(store, other) === realFolder(call.project ?? "."))
+    : others;
+  const previous = hasJustLeft ? left.session : candidates.length === 1 ? candidates[0] : undefined;
   const joined = isKnown
     ? undefined
     : origin === "clear"
@@ -66,6 +69,11 @@ export function findRun(
   const isUnannounced = !isKnown && event?.kind === "prompt" && previous !== undefined &&
     unlessMissing(() => Deno.statSync(call.transcript ?? ".")) === undefined;
   return { id, isFork: origin === "fork" || isUnannounced };
+}
+
+function projectOf(store: Store, session: string): string | undefined {
+  const run = readIfValid(store, RUN, runIdOf(store, session));
+  return run && sessionIn(run, session).project;
 }
 
 /** The session whose agent started this process, if it has handed down its `HOOKKIT_BUDGET`. */

@@ -96,7 +96,8 @@ function findFiles(run: Run, session: Session, { format, now, sweep, expected }:
     agent.status === "running" && isActive(agent, now)
   );
   const missing = [...expected, ...running.map(({ id }) => id)].filter((id) => !followed.has(id));
-  const sweeps = sweep || sweptAt === 0;
+  const sweeps = sweep || sweptAt === 0 ||
+    (format.hasSilentAgents === true && expected.includes(MAIN));
   if (!sweeps && missing.length === 0) return;
 
   const isWanted = (path: string): boolean =>

@@ -133,6 +133,7 @@ export const transcripts: TranscriptFormat = {
     '"turn_context"',
     '"thread_settings_applied"',
   ],
+  hasSilentAgents: true,
   requests,
   subagentFiles,
 };
