@@ -20,6 +20,8 @@ import {
   RUN,
   type Run,
   type Session,
+  TOTALS,
+  type Totals,
   writeRecord,
 } from "./records.ts";
 import { newRun, recount, sessionIn } from "./runs.ts";
@@ -115,6 +117,7 @@ function convert(store: Store, oldBudgets: Budget[], now: number): void {
     }
   }
   const budgets = oldBudgets.map(convertBudget);
+  const totals: Totals = { budgets: {}, runs: {}, plans: {} };
   for (const [id, sessions] of byAccount) {
     const run = newRun(id);
     run.folders = [...new Set(sessions.flatMap(({ folders }) => folders))];
@@ -125,7 +128,11 @@ function convert(store: Store, oldBudgets: Budget[], now: number): void {
     const account = readOld<OldAccount>(store, `accounts/${id}.json`, "ledger", now);
     if (account) convertAccount(store, run, account, budgets, now);
     writeRecord(store, RUN, id, run);
+    // The transcripts of a run in mid-turn have more than was read.
+    const at = account?.ledger.agents.find(({ activeAt }) => activeAt)?.activeAt;
+    if (at) totals.runs[id] = { at, pids: [], journalBytes: run.journalBytes, claims: {} };
   }
+  writeRecord(store, TOTALS, "", totals);
   writeRecord(store, RECENT, "", { recent: recent.sort((a, b) => b.at - a.at) });
 }
 

@@ -35,9 +35,12 @@ export function read(message: Message): ReturnType<Host["read"]> {
   );
   const isTaken = env.HOOKKIT_IN_PROCESS === session && !starts && !leaves;
   if (isTaken || (events.length === 0 && !leaves)) return undefined;
-  const module = starts && readText(`${pluginFolder(env)}/${MODULE_FILE}`);
+  // The plugin of 0.1.0 stands down at an empty answer, and the command hooks get the same event.
+  if (env.HOOKKIT_METERING !== undefined) return undefined;
+  const isRare = starts || events.some(({ kind }) => kind === "prompt" || kind === "stop");
+  const module = isRare && readText(`${pluginFolder(env)}/${MODULE_FILE}`);
   // An older claude that a newer one starts inherits the newer one's variables.
-  const isOwn = env.CLAUDE_PID &&
+  const isOwn = /^\d+$/.test(env.CLAUDE_PID ?? "") &&
     (env.CLAUDE_PID === pid || !/_2-1-1\d\d_/.test(env.AI_AGENT ?? ""));
   return {
     ...call,
