@@ -27,7 +27,10 @@ export class Relay<Child = unknown> {
     const line = `${JSON.stringify(request)}\n`;
     // The engine knows a message that it has already handled by its id.
     const exchange = (): Promise<Answer> => this.#exchange(pipes, line);
-    const answer = this.#queue.then(exchange).catch(exchange).catch(exchange);
+    // A program that is run to its end also tells why it failed.
+    const lastTry = async (): Promise<Answer> =>
+      pipes.run ? JSON.parse(await pipes.run(line)) : exchange();
+    const answer = this.#queue.then(exchange).catch(exchange).catch(lastTry);
     this.#queue = Promise.allSettled([answer]);
     return answer;
   }
