@@ -89,12 +89,14 @@ export async function transact<T>(
       facts: [],
       problems,
     };
+    // A run that was damaged is written whatever happens.
+    const before = problems.length > 0 ? "" : JSON.stringify(run);
     read(transaction);
     return withLock(store, SHARED_LOCK, () =>
       changeShared(store, (shared) => {
         catchUpTotals(transaction, shared.totals);
         const result = decide(transaction, shared);
-        commit(transaction, shared.totals);
+        commit(transaction, shared.totals, before);
         return result;
       }));
   });
@@ -135,7 +137,11 @@ function catchUpTotals(
   }
 }
 
-function commit({ services: { store }, run, counted, facts }: Transaction, totals: Totals): void {
+function commit(
+  { services: { store }, run, counted, facts }: Transaction,
+  totals: Totals,
+  before: string,
+): void {
   const { ledger, retired } = retire(run.ledger);
   run.ledger = ledger;
   run.countedEntries = counted.save();
@@ -143,6 +149,6 @@ function commit({ services: { store }, run, counted, facts }: Transaction, total
     spends: facts,
     agents: retired,
   });
-  writeRecord(store, RUN, run.id, run);
+  if (JSON.stringify(run) !== before) writeRecord(store, RUN, run.id, run);
   if (totals.runs[run.id]) totals.runs[run.id].journalBytes = run.journalBytes;
 }

@@ -103,8 +103,7 @@ function findFiles(run: Run, session: Session, { format, now, sweep, expected }:
   const isWanted = (path: string): boolean =>
     missing.some((id) => path.includes(id, path.lastIndexOf("/"))) ||
     (sweeps && (lastChangeOf(path) ?? 0) >= sweptAt - COARSE_MS);
-  for (const { agent, path } of format.subagentFiles(transcript, isWanted)) {
-    follow(session, agent, path);
-  }
-  if (sweeps) session.sweptAt = now;
+  const found = format.subagentFiles(transcript, isWanted);
+  for (const { agent, path } of found) follow(session, agent, path);
+  if (sweeps && (found.length > 0 || sweptAt === 0)) session.sweptAt = now;
 }

@@ -5,7 +5,7 @@ import { startModel } from "../rig/model.ts";
 import { createWorld } from "../rig/world.ts";
 import { median, ratio } from "./timing.ts";
 
-const STEPS = 40;
+const [STEPS, ROUNDS] = [30, 3];
 
 /** The median time from one request to the next, with one `Read` between. */
 async function stepMs(version: string, route, lines: number) {
@@ -24,9 +24,9 @@ async function stepMs(version: string, route, lines: number) {
 
 const rows = {};
 for (const version of ["2.1.287", NEWEST]) {
-  for (const lines of [1, 100, 1000]) {
+  for (const lines of [1, 1000]) {
     const rounds = [];
-    for (let round = 0; round < 5; round++) {
+    for (let round = 0; round < ROUNDS; round++) {
       const row = [];
       for (const route of [undefined, ...ROUTES]) row.push(await stepMs(version, route, lines));
       rounds.push(row);

@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { listProcesses } from "../../hooks/processes.ts";
 import { copyExecutable } from "../rig/install.ts";
 import {
   type ModelRequest,
@@ -13,6 +14,7 @@ import { createWorld } from "../rig/world.ts";
 
 const RULE = { setOn: { write: ["src/**"] }, remind: "Write the notes." };
 const PRIVATE = "plugins.entries.hookkit.config.private";
+const PRICE = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
 const USAGE = { input: 100, output: 20, cacheRead: 300, cacheWrite: 4 };
 
 const exec = (command: string) => ({ name: "exec", input: { command } });
@@ -34,6 +36,7 @@ async function setUp() {
   const executable = copyExecutable(world, "installed/hookkit");
   assertEquals((await world.run([executable, "install", "--host", "openclaw"])).code, 0);
   world.write(".hookkit.jsonc", { sentinels: { notes: RULE } });
+  world.write(`${world.home}/.config/hookkit/config.jsonc`, { budget: { prices: { m: PRICE } } });
   return {
     world,
     model,
@@ -61,19 +64,13 @@ function assertCutAtBothEnds({ results: [{ text }] }: ModelRequest) {
   assert(!text.includes("more characters truncated"), "OpenClaw cut it again");
 }
 
-function assertWoundDown([, told, refused]: ModelRequest[]) {
-  assertEquals(told.news.match(/Wind down: start no more subagents/g)?.length, 1);
-  assertStringIncludes(refused.results[0].text, "Nothing was started");
-}
-
 Deno.test("OpenClaw with --local", async (t) => {
   await using rig = await setUp();
-  const { world, model, openclaw, queues, status, during } = rig;
+  const { world, model, openclaw, queues, status } = rig;
   await world.ok(["budget", "start", "100k"]);
   queues.lead = [
     { calls: [exec("seq 1 15000"), write("src/a.ts")], usage: USAGE },
-    { calls: [exec("seq 1 30000"), exec("true")], usage: { input: 91_000 } },
-    { calls: [spawn("late")] },
+    { calls: [exec("seq 1 30000"), exec("true")] },
   ];
   const first = await openclaw.local("s1", "Work.");
   assertEquals(first.code, 0, first.stderr);
@@ -83,20 +80,27 @@ Deno.test("OpenClaw with --local", async (t) => {
   await t.step("the model is told of what OpenClaw dropped first", () => {
     assertStringIncludes(turns[2].results[0].text, "OpenClaw had already dropped part of it");
   });
-  await t.step("a spawn past wind-down is refused, and the user is told", () => {
-    assertWoundDown(turns.slice(1));
-    assertStringIncludes(first.stderr, "To go on: hookkit budget set");
-  });
-  await t.step("the next run is reminded, and is stopped past the ceiling", async () => {
-    const working = {
-      calls: [exec("true"), exec("false"), { name: "read", input: { path: "no" } }],
-      usage: { input: 9000 },
-    };
-    queues.lead = Array(6).fill(working);
-    const turns = await during(() => openclaw.local("s1", "Go on."));
-    assertStringIncludes(turns[0].news, "Reminder (notes): Write the notes.");
-    assertStringIncludes(turns[1].news, "This is your last reply");
-    assertEquals(turns.length, 2);
+  await t.step(
+    "the next run is reminded, refused a spawn and stopped, and the user is told",
+    async () => {
+      const failing = [exec("false"), { name: "read", input: { path: "no" } }];
+      queues.lead = [
+        { calls: [exec("true"), ...failing], usage: { input: 91_000 } },
+        { calls: [spawn("late"), ...failing], usage: { input: 9000 } },
+      ];
+      const { stderr } = await openclaw.local("s1", "Go on.");
+      const [reminded, told, ...more] = model.turns().slice(turns.length);
+      assertStringIncludes(reminded.news, "Reminder (notes): Write the notes.");
+      assertEquals([told.news.match(/This is your last reply/g)?.length, more], [1, []]);
+      assertMatch(stderr, /main agent was stopped. To go on: hookkit budget set/);
+      assertEquals((await status()).notStarted, [workerPrompt("late")]);
+    },
+  );
+  await t.step("a prompt under the spent budget is refused before any request", async () => {
+    const asked = model.requests.length;
+    assertStringIncludes((await openclaw.local("s1", "More.")).stdout, "The prompt was not sent");
+    assertEquals(model.requests.length, asked);
+    await world.ok(["budget", "set", "1m"]);
   });
   await t.step("the count matches the model's", async () => {
     assertEquals((await status()).usage, model.totals());
@@ -136,7 +140,8 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     queues.lead = [{ calls: [exec("true")], usage: { input: 91_000 } }, { calls: [spawn("late")] }];
     const turns = await during(() => openclaw.remote("s1", "Go on."));
     assertStringIncludes(turns[0].news, "Reminder (notes): Write the notes.");
-    assertWoundDown(turns);
+    assertEquals(turns[1].news.match(/is running out/g)?.length, 1);
+    assertEquals((await status(...s1)).notStarted, [workerPrompt("late")]);
     assertEquals(model.turns("late"), []);
   });
 
@@ -153,9 +158,11 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     const [reopened] = await during(() => openclaw.remote("s1", "Go on."));
     leadIsDone.resolve();
     assertStringIncludes(reopened.news, "has room again");
-    await until(() => gateway.output().includes("its worker was stopped"), gateway.output);
+    await until(() => gateway.output().includes("is spent"), gateway.output);
+    await until(isIdle);
+    await world.ok(["budget", "set", "2m", ...s1]);
     const [informed] = await during(() => openclaw.remote("s1", "And?"));
-    assertStringIncludes(informed.news, "Tasks not done, for lack of budget (1)");
+    assertStringIncludes(informed.text, "Tasks that were stopped with no report (1)");
     assertStringIncludes(model.turns("two")[1].news, "Report now");
     assertEquals(model.turns("two").length, 2);
     await until(isIdle);
@@ -176,6 +183,10 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     await world.ok(["budget", "start", "1m", "--session", "s2"]);
     const away = `${rig.executable}.away`;
     Deno.renameSync(rig.executable, away);
+    const [serve] = [...listProcesses()].find(([, { command }]) =>
+      command.startsWith(rig.executable)
+    );
+    Deno.kill(Number(serve), "SIGKILL");
     queues.lead = [
       { calls: [exec("true")], usage: { input: 1000 } },
       () => Deno.rename(away, rig.executable).then(() => ({ usage: { input: 200 } })),

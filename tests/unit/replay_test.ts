@@ -1,6 +1,7 @@
 // What the real hosts sent in one session with a subagent, through the engine in memory.
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { dirname } from "node:path";
+import { listRuns } from "../../hooks/store/runs.ts";
 import { ROOT } from "../../tools/shell.ts";
 import { failing, memoryEngine } from "../rig/engine.ts";
 
@@ -77,5 +78,15 @@ for (const [name, refusal] of Object.entries(REFUSALS)) {
       return { reply };
     });
     assertMatch(replies.join("\n"), refusal);
+  });
+}
+
+for (const name of Object.keys(REFUSALS)) {
+  Deno.test(`${name}: a rule's reminder is given at the end, or is due at the next prompt`, async () => {
+    const sentinels = { notes: { setOn: { shell: ["echo lead"] }, remind: "Write the notes." } };
+    const { engine, replies } = await replay(name, { sentinels });
+    const [{ sessions: [{ states }] }] = listRuns(engine.store);
+    const isDue = states.sentinels.set[0].due === true;
+    assertEquals(replies.filter((reply) => reply.includes("Write the notes.")).length, +!isDue);
   });
 }

@@ -1,7 +1,7 @@
 // A payload is an event of OpenClaw's, with its `hook` and the plugin's names for who raised it.
 
 import { type Event, MAIN, type ToolCall } from "../../../lib/core/event.ts";
-import { asCount, asObject, asText, type JsonObject } from "../../../lib/json.ts";
+import { asCount, asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { nameInFolder } from "../../../lib/paths.ts";
 import { costOf, KINDS, NO_USAGE } from "../../../lib/spend/usage.ts";
 import { patchedFiles } from "../codex/patch.ts";
@@ -79,7 +79,10 @@ function eventsOf(payload: JsonObject, agent: string, project: string): Event[] 
       }];
     }
     case "agent_end":
-      if (agent === MAIN) return [{ kind: "stop", agent, continued: false }];
+      if (agent === MAIN) {
+        const running = { workers: asList(payload.subagents).map(String), workflows: 0 };
+        return [{ kind: "stop", agent, continued: false, running }];
+      }
       return [{ kind: "worker-stop", agent, type: "subagent", continued: false }];
     default:
       return [];

@@ -91,7 +91,11 @@ export function guardSessions(api: Api): void {
   }
 
   const endRun: Hook = (_, context) => {
-    const ended = pass("agent_end", {}, context);
+    const { session } = runOf(context);
+    const subagents = [...shared.runs.values()].flatMap((run) =>
+      run.session === session ? run.agent ?? [] : []
+    );
+    const ended = pass("agent_end", { subagents }, context);
     shared.runs.delete(context.sessionKey ?? context.sessionId);
     return ended.then(() => {});
   };
