@@ -3,6 +3,7 @@ import { handle } from "../engine/handle.ts";
 import { writeAll } from "../files.ts";
 import { HOST_NAMES } from "../hosts/mod.ts";
 import { parsePayload, readToEnd } from "../input.ts";
+import { LOCK_DEADLINE_MS } from "../store/file_store.ts";
 import { logFault } from "../store/log.ts";
 import { systemServices } from "../system.ts";
 
@@ -38,5 +39,6 @@ export async function run(args: string[]): Promise<number> {
     logFault(services.store, Date.now(), "Cannot send a hook's reply", error);
   }
   // A wait for a lock that was given up would keep the process from ending.
-  Deno.exit(0);
+  if (performance.now() > LOCK_DEADLINE_MS) Deno.exit(0);
+  return 0;
 }

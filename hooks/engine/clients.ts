@@ -23,9 +23,10 @@ export function dropClient({ run, now }: Transaction, pid: string): void {
 /** Frees what dead processes held. What a shell held that lived for one call goes to `caller`. */
 export function dropDeadClients(transaction: Transaction, caller?: string): void {
   const { run, services } = transaction;
+  const isKnown = caller !== undefined && run.clients[caller] !== undefined;
   for (const [pid, client] of Object.entries(run.clients)) {
     if (pid === caller || services.isAlive(pid)) continue;
-    if (client.isLasting) dropClient(transaction, pid);
+    if (client.isLasting || isKnown) dropClient(transaction, pid);
     else if (caller !== undefined && run.clients[caller] === undefined) {
       for (const agent of run.ledger.agents) if (agent.client === pid) agent.client = caller;
       run.clients[caller] = client;

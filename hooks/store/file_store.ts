@@ -5,7 +5,7 @@ import { listFolder, replaceFile, unlessMissing, writeAll } from "../files.ts";
 import { variable } from "../folders.ts";
 import { LockTimeout, StateUnwritable, type Store } from "./store.ts";
 
-const LOCK_DEADLINE_MS = 30_000;
+export const LOCK_DEADLINE_MS = 30_000;
 const PRIVATE = { create: true, write: true, mode: 0o600 };
 
 /** The store in a folder that only its owner can read, and that is made at the first write. */
