@@ -128,7 +128,8 @@ export function publish(
     if (claim.reserve + claim.running > 0) claims[budget.id] = claim;
   }
   const pids = Object.keys(run.clients).filter((pid) => run.clients[pid].isLasting);
-  Object.assign(shared.totals.runs[run.id], { at: now, pids, claims });
+  // To the minute, so that most events leave the totals as they are and need not write them.
+  Object.assign(shared.totals.runs[run.id], { at: now - now % 60_000, pids, claims });
   if (ledger.raised) shared.budgets = withBudget(shared.budgets, ledger.raised);
   ledger.raised = undefined;
 }
