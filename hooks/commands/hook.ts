@@ -4,6 +4,7 @@ import { writeAll } from "../files.ts";
 import { HOST_NAMES } from "../hosts/mod.ts";
 import { parsePayload, readToEnd } from "../input.ts";
 import { actsOn, PRECEDENCE } from "../install/one_config.ts";
+import { LOCK_DEADLINE_MS } from "../store/file_store.ts";
 import { logFault } from "../store/log.ts";
 import { systemServices } from "../system.ts";
 
@@ -19,7 +20,7 @@ Example:
 
 export async function run(args: string[]): Promise<number> {
   const services = systemServices();
-  let [reply, failed] = [{}, false];
+  let reply = {};
   try {
     const input = readToEnd(Deno.stdin);
     const { values } = readArguments(args, { values: ["host", "scope"] });
@@ -31,9 +32,7 @@ export async function run(args: string[]): Promise<number> {
       env: Deno.env.toObject(),
       pid: String(Deno.ppid),
     };
-    if (actsOn(message, scope)) {
-      ({ reply, failed = false } = await handle(message, services));
-    }
+    if (actsOn(message, scope)) ({ reply } = await handle(message, services));
   } catch (error) {
     logFault(services.store, Date.now(), "Cannot answer a hook call", error);
   }
@@ -43,6 +42,6 @@ export async function run(args: string[]): Promise<number> {
     logFault(services.store, Date.now(), "Cannot send a hook's reply", error);
   }
   // A wait for a lock that was given up would keep the process from ending.
-  if (failed) Deno.exit(0);
+  if (performance.now() > LOCK_DEADLINE_MS) Deno.exit(0);
   return 0;
 }

@@ -42,13 +42,6 @@ export interface Shared {
   problem?: string;
 }
 
-/** A decision was made, and then could not be stored. */
-export class NotStored<T> extends Error {
-  constructor(public result: T, cause: unknown) {
-    super(cause instanceof Error ? cause.message : String(cause), { cause });
-  }
-}
-
 /** Runs `work` on what is shared, and stores the totals. `budgets` are stored if they are replaced. */
 export async function withShared<T>(
   { store, clock }: Services,
@@ -69,12 +62,8 @@ function changeShared<T>(store: Store, work: (shared: Shared) => T): T {
   const totals = readIfValid(store, TOTALS) ?? { budgets: {}, runs: {}, plans: {} };
   const [shared, before] = [{ budgets, totals, problem }, JSON.stringify(totals)];
   const result = work(shared);
-  try {
-    if (shared.budgets !== budgets) writeRecord(store, BUDGETS, "", { budgets: shared.budgets });
-    if (JSON.stringify(totals) !== before) writeRecord(store, TOTALS, "", totals);
-  } catch (error) {
-    throw new NotStored(result, error);
-  }
+  if (shared.budgets !== budgets) writeRecord(store, BUDGETS, "", { budgets: shared.budgets });
+  if (JSON.stringify(totals) !== before) writeRecord(store, TOTALS, "", totals);
   return result;
 }
 
@@ -100,16 +89,14 @@ export async function transact<T>(
       facts: [],
       problems,
     };
+    // A run that was damaged is written whatever happens.
+    const before = problems.length > 0 ? "" : JSON.stringify(run);
     read(transaction);
     return withLock(store, SHARED_LOCK, () =>
       changeShared(store, (shared) => {
         catchUpTotals(transaction, shared.totals);
         const result = decide(transaction, shared);
-        try {
-          commit(transaction, shared.totals);
-        } catch (error) {
-          throw new NotStored(result, error);
-        }
+        commit(transaction, shared.totals, before);
         return result;
       }));
   });
@@ -150,7 +137,11 @@ function catchUpTotals(
   }
 }
 
-function commit({ services: { store }, run, counted, facts }: Transaction, totals: Totals): void {
+function commit(
+  { services: { store }, run, counted, facts }: Transaction,
+  totals: Totals,
+  before: string,
+): void {
   const { ledger, retired } = retire(run.ledger);
   run.ledger = ledger;
   run.countedEntries = counted.save();
@@ -158,6 +149,6 @@ function commit({ services: { store }, run, counted, facts }: Transaction, total
     spends: facts,
     agents: retired,
   });
-  writeRecord(store, RUN, run.id, run);
+  if (JSON.stringify(run) !== before) writeRecord(store, RUN, run.id, run);
   if (totals.runs[run.id]) totals.runs[run.id].journalBytes = run.journalBytes;
 }

@@ -91,7 +91,11 @@ export function guardSessions(api: Api): void {
   }
 
   const endRun: Hook = (_, context) => {
-    const ended = pass("agent_end", {}, context);
+    const { session } = runOf(context);
+    const subagents = [...shared.runs.values()].flatMap((run) =>
+      run.session === session ? run.agent ?? [] : []
+    );
+    const ended = pass("agent_end", { subagents }, context);
     shared.runs.delete(context.sessionKey ?? context.sessionId);
     return ended.then(() => {});
   };
@@ -121,7 +125,7 @@ export function guardSessions(api: Api): void {
       shared.runs.has(sessionKey) ? endRun(event, { sessionKey }) : undefined,
   );
   api.on(
-    "model_cansweredstarted",
+    "model_call_started",
     (event, context) => void (runOf(context).window = event.contextTokenBudget),
   );
   api.on("before_compaction", async ({ tokenCount }, context) => {
