@@ -36,9 +36,14 @@ export function trackActivity(
 ): Activity {
   const main = mainOf(ledger, client);
   const own = (): Agent[] => ledger.agents.filter((agent) => agent.client === client);
-  /** Spawns that have started nothing by now were denied by the user or another hook. */
-  const refundSpawnsOf = (parent: string): number =>
-    refund(ledger, own().filter((one) => one.parent === parent && one.status === "starting"));
+  /** Spawns that have started nothing by now were denied. A workflow's go at their own pace. */
+  const refundSpawnsOf = (id: string): number =>
+    refund(
+      ledger,
+      own().filter(({ parent, status, reportsBy }) =>
+        parent === id && status === "starting" && reportsBy !== "workflow"
+      ),
+    );
 
   switch (event.kind) {
     case "session-start":

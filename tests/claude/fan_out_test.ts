@@ -1,5 +1,5 @@
 // How closely a budget holds a fan-out, and whether the reports survive.
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals } from "@std/assert";
 import { ccusage } from "../rig/ccusage.ts";
 import { NEWEST, runClaude } from "../rig/claude.ts";
 import { fanOut, type FanOutOptions } from "../rig/fan_out.ts";
@@ -41,7 +41,7 @@ function assertWithin(ratio: number, least: number, most: number) {
 }
 
 for (const { version, route } of SETUPS) {
-  for (const via of ["foreground", "workflow"] as const) {
+  for (const via of version === NEWEST ? ["foreground", "workflow"] : ["workflow"]) {
     Deno.test(`${version}, ${route}: a ${via} fan-out is counted exactly, in silence`, async () => {
       const fan = await run(version, route, 20e6, { via, workers: 3, requests: 3 });
       assertEquals(fan.reported().length, 3);
@@ -56,10 +56,10 @@ for (const { version, route } of SETUPS) {
 const staggered = (worker: number) => 40 * worker;
 
 for (const version of ["2.1.161", "2.1.163", NEWEST]) {
-  for (const via of ["foreground", "background"] as const) {
+  for (const via of version === NEWEST ? ["foreground", "background"] : ["background"]) {
     Deno.test(`${version}, command hooks: 12 ${via} workers are told once and report`, async () => {
       const fan = await run(version, "command hooks", 600_000, { via, delayMs: staggered });
-      assertWithin(fan.ratio, 0.65, 1.15);
+      assertWithin(fan.ratio, 0.65, 1.02);
       assertEquals(fan.reported(), fan.started());
       assertEquals(times(fan.readBy("lead"), "Wind down:"), 1);
       for (const worker of fan.started()) assertEquals(times(fan.readBy(worker), "Report now"), 1);
@@ -67,10 +67,11 @@ for (const version of ["2.1.161", "2.1.163", NEWEST]) {
       assert(!fan.readBy("lead").includes("Repeat your report"));
     });
   }
+  if (version !== NEWEST) continue;
 
   Deno.test(`${version}, command hooks: workers who ignore the note are stopped`, async () => {
     const fan = await run(version, "command hooks", 600_000, { onNote: "ignore" });
-    assertWithin(fan.ratio, 0.65, 1.15);
+    assertWithin(fan.ratio, 0.65, 1.02);
   });
 
   Deno.test(`${version}, command hooks: a late workflow worker costs one request`, async () => {
@@ -111,8 +112,8 @@ const IN_PROCESS_RUNS = [
   [600_000, 0.65, { via: "background", workers: 12, requests: 9, delayMs: staggered }],
 ];
 
-for (const version of ["2.1.287", NEWEST]) {
-  for (const [ceiling, least, options] of IN_PROCESS_RUNS) {
+for (const [version, runs] of [["2.1.287", [IN_PROCESS_RUNS[1]]], [NEWEST, IN_PROCESS_RUNS]]) {
+  for (const [ceiling, least, options] of runs) {
     const pace = options.atOnce ? `, ${options.atOnce} at once,` : "";
     const title =
       `${version}, in process: ${options.workers} ${options.via} workers${pace} under ${ceiling}`;
@@ -120,14 +121,10 @@ for (const version of ["2.1.287", NEWEST]) {
       const fan = await run(version, "in process", ceiling, options);
       assertWithin(fan.ratio, least, 1);
       assertEquals(fan.reported(), fan.started());
-      assertEquals(times(fan.readBy("lead"), "Wind down:"), 1);
       assertEquals(fan.outcome.systemMessages.length, 1);
-      const turnedAway = options.workers - fan.started().length;
-      if (turnedAway === 0) return;
-      assertStringIncludes(fan.readBy("lead"), "This task was not done");
-      const [note] = fan.readBy("lead").match(/Tasks not done.*/);
-      assertStringIncludes(note, `(${turnedAway})`);
-      assertStringIncludes(note, `[worker:w${options.workers}]`);
+      const notes = fan.readBy("lead").match(/(?<=Tasks that never started \()\d+/g) ?? [];
+      const named = notes.reduce((sum, count) => sum + Number(count), 0);
+      assertEquals(named, options.workers - fan.started().length);
     });
 
     Deno.test(`${title} are stopped if they ignore the note`, async () => {

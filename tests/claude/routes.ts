@@ -14,6 +14,9 @@ export const SETUPS = [
   { version: "2.1.358", route: "in process" },
 ] as const;
 
+/** The newest version by both routes, which gets every scenario. */
+export const NEWEST_SETUPS = SETUPS.filter(({ version }) => version === "2.1.358");
+
 /** Installs hookkit so that a host that has both routes takes this one. */
 export async function install(world: World, route: Route, version = "2.1.358") {
   await world.ok(["install"]);

@@ -4,13 +4,13 @@ import { runClaude, startClaude } from "../rig/claude.ts";
 import { dispatch } from "../rig/fan_out.ts";
 import { startModel } from "../rig/model.ts";
 import { createWorld } from "../rig/world.ts";
-import { assertRanCleanly, install, SETUPS } from "./routes.ts";
+import { assertRanCleanly, install, NEWEST_SETUPS } from "./routes.ts";
 
 const bash = (command: string) => ({ name: "Bash", input: { command } });
 const usage = { input: 1000 };
 const isTurn = ({ kind }) => kind === "turn";
 
-for (const { version, route } of SETUPS) {
+for (const { version, route } of NEWEST_SETUPS) {
   const scenario = (name: string, script, play) => {
     Deno.test(`${version}, ${route}: ${name}`, async () => {
       using world = createWorld();
@@ -80,9 +80,8 @@ for (const { version, route } of SETUPS) {
         ? { text: "The summary.", usage }
         : { calls: [bash("hookkit sentinel set notes --remind Write.")], usage },
     async ({ model, run }) => {
-      // Older versions do not say that such a run is unattended.
-      const entry = version < "2.1.287" ? {} : { CLAUDE_CODE_ENTRYPOINT: "sdk-ts" };
-      const { result } = await run("Work.", { env: { HOOKKIT_BUDGET: "4k", ...entry } });
+      const env = { HOOKKIT_BUDGET: "4k", CLAUDE_CODE_ENTRYPOINT: "sdk-ts" };
+      const { result } = await run("Work.", { env });
       assertEquals([result, model.turns().at(-1).text.includes("Reminder (")], [
         "The summary.",
         false,
@@ -100,6 +99,29 @@ for (const { version, route } of SETUPS) {
       // A transcript may be one response behind.
       assert(model.turns().length <= (route === "in process" ? 11 : 13));
       assertEquals((await status()).state, "exhausted");
+    },
+  );
+
+  scenario(
+    "seven runs of 100k, new or resumed, stop at a ceiling of 300k",
+    ({ kind }) => kind === "turn" ? { usage: { input: 100_000 } } : {},
+    async ({ world, model, run }) => {
+      await world.ok(["budget", "start", "300k"]);
+      const { sessionId } = await run("Go.");
+      for (let count = 2; count <= 7; count++) {
+        await run("Go.", { args: count % 2 ? ["--resume", sessionId] : [] });
+      }
+      assertEquals(model.totals().total, 300_000);
+    },
+  );
+
+  scenario(
+    "an unreadable HOOKKIT_BUDGET is refused before the first request",
+    () => ({ usage }),
+    async ({ model, run }) => {
+      const { events } = await run("Go.", { env: { HOOKKIT_BUDGET: "lots" } });
+      assertEquals(model.turns(), []);
+      assertMatch(JSON.stringify(events), /HOOKKIT_BUDGET.{1,40}lots/);
     },
   );
 

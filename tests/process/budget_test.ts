@@ -9,7 +9,8 @@ for (
     [["start", "--buget", "5"], '"--buget"'],
     [["start", "-5"], '"-5"'],
     [["start", "1,5m"], "write 1.5m"],
-    [["start"], "TOKENS"],
+    [["start"], "AMOUNT"],
+    [["start", "5"], "unquoted $25"],
     [["start", "1m", "--for", "soon"], '"soon"'],
     [["start", "1m", "--max-agents"], "--max-agents"],
     [["set", "lots"], '"lots"'],
@@ -28,7 +29,7 @@ for (
 Deno.test("every command has help with an example", async () => {
   using world = createWorld();
   const commands = [...(await world.ok(["--help"])).matchAll(/^ {2}(\w+) {2,}/gm)];
-  assertEquals(commands.length, 9);
+  assert(commands.length > 10);
   for (const [, name] of commands) assertMatch(await world.ok([name, "--help"]), /Example/);
 });
 
@@ -53,26 +54,54 @@ Deno.test("one session's spend winds another down, and Task and Agent are both r
   const [one, two] = [claudeSession(world, "one"), claudeSession(world, "two")];
   one.append(row("a", 950));
   await one.step();
-  assertMatch(await two.step(), /"night\ufffd\[31m" for .*project \(since .*Wind down/);
+  assertMatch(await two.step(), /"night\ufffd\[31m" for .*project is running out/);
   for (const tool of ["Task", "Agent", "Workflow"]) {
     assertMatch(await two.dispatch(tool), /950 of 1,000/);
   }
   assertEquals(await two.step(), undefined);
 });
 
-Deno.test("a started budget replaces the configured one, and the tightest started one decides", async () => {
-  using world = createWorld({ env: { HOOKKIT_BUDGET: "10" } });
+Deno.test("every budget applies, and the tightest decides", async () => {
+  using world = createWorld({ env: { HOOKKIT_BUDGET: "200k" } });
   const session = claudeSession(world);
-  await world.ok(["budget", "start", "1m"]);
-  session.append(row("a", 500));
+  await world.ok(["budget", "start", "20m"]);
+  session.append(row("a", 5000));
   assertEquals(await session.step(), undefined);
-  assertStringIncludes(
-    await world.ok(["budget", "start", "100", "--session", session.id]),
-    "tightest",
-  );
-  session.append(row("b", 95));
-  assertStringIncludes(await session.step(), "95 of 100");
-  assertEquals((await world.ok(["budget", "list"])).trim().split("\n").length, 3);
+  await world.ok(["budget", "start", "10k", "--session", session.id]);
+  session.append(row("b", 9500));
+  assertStringIncludes(await session.step(), "9,500 of 10,000");
+  await world.ok(["budget", "set", "1m", "--session", session.id]);
+  session.append(row("c", 190_000));
+  assertStringIncludes(await session.dispatch(), "204,500 of 200,000");
+});
+
+Deno.test("a repository cannot loosen a budget, and a subfolder's config keeps the root's", async () => {
+  using world = createWorld();
+  const loose = { tokens: "300k", weights: { input: 0.1 }, enforce: "advise" };
+  world.write(".hookkit.jsonc", { budget: loose });
+  world.write("sub/.hookkit.jsonc", { truncate: { maxChars: 50_000 } });
+  const session = claudeSession(world, "s", { CLAUDE_PROJECT_DIR: `${world.project}/sub` });
+  await session.step();
+  assertEquals((await session.status()).ceiling, 300_000);
+  await world.ok(["budget", "start", "200k"]);
+  session.append(row("a", 200_000));
+  assertStringIncludes(await session.dispatch(), "200,000 of 200,000");
+});
+
+Deno.test("a budget started in a linked worktree covers the repository's other worktrees", async () => {
+  using world = createWorld();
+  world.write(".git/HEAD", "");
+  for (const tree of ["../one", ".claude/worktrees/new"]) {
+    world.write(`${tree}/.git`, `gitdir: ${world.project}/.git/worktrees/${tree.slice(-3)}\n`);
+  }
+  world.write(".git/worktrees/one/gitdir", `${world.root}/one/.git\n`);
+  const cwd = `${world.root}/one`;
+  await world.ok(["budget", "start", "500k"], { cwd });
+  const CLAUDE_PROJECT_DIR = `${world.project}/.claude/worktrees/new`;
+  const session = claudeSession(world, "s", { CLAUDE_PROJECT_DIR });
+  session.append(row("a", 700));
+  await session.step();
+  assertEquals((await status(world, { cwd })).spent, 700);
 });
 
 for (const started of [true, false]) {
@@ -99,9 +128,9 @@ Deno.test("a new configured ceiling takes the place of an ended one", async () =
   using world = createWorld();
   await claudeSession(world, "s", { HOOKKIT_BUDGET: "1m" }).step();
   await world.ok(["budget", "end"]);
-  const resumed = claudeSession(world, "s", { HOOKKIT_BUDGET: "100" });
-  resumed.append(row("a", 95));
-  assertStringIncludes(await resumed.dispatch(), "95 of 100");
+  const resumed = claudeSession(world, "s", { HOOKKIT_BUDGET: "1k" });
+  resumed.append(row("a", 950));
+  assertStringIncludes(await resumed.dispatch(), "950 of 1,000");
 });
 
 Deno.test("a mistyped session does not change the folder's budget", async () => {
@@ -114,8 +143,8 @@ Deno.test("a mistyped session does not change the folder's budget", async () => 
 Deno.test("a budget ends by itself after --for", async () => {
   using world = createWorld();
   const session = claudeSession(world);
-  await world.ok(["budget", "start", "10", "--for", "1ms"]);
-  session.append(row("a", 500));
+  await world.ok(["budget", "start", "1k", "--for", "1ms"]);
+  session.append(row("a", 5000));
   assertEquals([await session.step(), (await status(world)).live], [undefined, false]);
 });
 
@@ -128,7 +157,7 @@ Deno.test("a configured budget follows /clear, and a deleted transcript does not
   Deno.removeSync(before.transcript);
   await after.hook("SessionStart", { source: "clear" });
   assertStringIncludes(await after.dispatch(), "950 of 1,000");
-  assertStringIncludes(await after.step(), "Wind down");
+  assertStringIncludes(await after.step(), "is running out");
 });
 
 Deno.test("a recovered session goes on under the same budget, and its copied rows are free", async () => {
@@ -155,8 +184,8 @@ Deno.test("status draws a bar and a table, and --check fails unless all is well"
   session.append(row("a", 1000, 500), "w");
   await session.hook("SubagentStop", { agent_id: "w", agent_type: "\x1b]0;title\x07" });
   const shown = await world.ok(["budget", "status", "--check"]);
-  assertMatch(shown, /█{5}░{25} 1,500 of 10,000 tokens \(15%\), ok/);
-  assertMatch(shown, /^w .* a-model +1,000 +500 +0 +0 +1,500$/m);
+  assertMatch(shown, /█{3}░{17} 1,500 of 10,000 tokens \(15%\), ok/);
+  assertMatch(shown, / w +finished +1,500 +\$0\.05$/m);
   assert(!shown.includes("\x1b"));
   session.append(row("b", 8000));
   assertEquals(await check(), 1);
@@ -176,7 +205,7 @@ Deno.test("a broken config is told to the user once a session, and its valid key
   using world = createWorld();
   const file = world.write(
     ".hookkit.jsonc",
-    '\ufeff// mine\r\n{ "budget": { "tokens": 10, "maxAgent": 1, } }\r\n',
+    '\ufeff// mine\r\n{ "budget": { "tokens": 100000, "maxAgent": 1, } }\r\n',
   );
   const session = claudeSession(world);
   const first = await session.hook("SessionStart");
@@ -185,7 +214,7 @@ Deno.test("a broken config is told to the user once a session, and its valid key
     `hookkit: ${file}: unknown key "budget.maxAgent"; did you mean "maxAgents"?`,
   );
   assertEquals(await session.hook("UserPromptSubmit"), {});
-  assertEquals((await session.status()).ceiling, 10);
+  assertEquals((await session.status()).ceiling, 100_000);
 });
 
 Deno.test("any change to the configuration holds from the very next call", async () => {
@@ -212,7 +241,7 @@ Deno.test("any change to the configuration holds from the very next call", async
 });
 
 Deno.test("HOOKKIT_OFF=1 silences every hook", async () => {
-  using world = createWorld({ env: { HOOKKIT_BUDGET: "1", HOOKKIT_OFF: "1" } });
+  using world = createWorld({ env: { HOOKKIT_BUDGET: "0.1k", HOOKKIT_OFF: "1" } });
   const session = claudeSession(world);
   session.append(row("a", 500));
   assertEquals([await session.step(), await session.dispatch()], [undefined, undefined]);

@@ -105,7 +105,7 @@ const DISPATCHES = {
 
 for (const runtime of RUNTIMES) {
   Deno.test(`Codex, ${runtime}: past wind-down only the agent tools are refused`, async () => {
-    using world = createWorld({ runtime, env: { HOOKKIT_BUDGET: "100" } });
+    using world = createWorld({ runtime, env: { HOOKKIT_BUDGET: "0.1k" } });
     world.write(LEAD_FILE, lines(head(SESSION), record("r1", 95)));
     for (const [tool_name, decision] of Object.entries(DISPATCHES)) {
       const { hookSpecificOutput } = await hook(world, "PreToolUse", { tool_name });
@@ -114,18 +114,13 @@ for (const runtime of RUNTIMES) {
   });
 }
 
-const RUNS = [
-  ["exec", "bypassPermissions", "your last reply"],
-  ["exec", "default", "Wind down:"],
-  ["cli", "bypassPermissions", "Wind down:"],
-];
-
-for (const [source, permission_mode, note] of RUNS) {
-  Deno.test(`Codex: begun by ${source}, in ${permission_mode} mode, the lead reads "${note}"`, async () => {
-    using world = createWorld({ env: { HOOKKIT_BUDGET: "100" } });
-    world.write(LEAD_FILE, lines(head(SESSION, { source }), record("r1", 200)));
-    const { hookSpecificOutput } = await hook(world, "UserPromptSubmit", { permission_mode });
-    assertStringIncludes(hookSpecificOutput.additionalContext, note);
+for (const source of ["exec", "cli"]) {
+  Deno.test(`Codex: begun by ${source}, a prompt under a spent budget is not sent`, async () => {
+    using world = createWorld({ env: { HOOKKIT_BUDGET: "1k" } });
+    world.write(LEAD_FILE, lines(head(SESSION, { source }), record("r1", 2000)));
+    const reply = await hook(world, "UserPromptSubmit");
+    assertEquals(reply.continue, false);
+    assertStringIncludes(reply.stopReason, "The prompt was not sent");
   });
 }
 

@@ -17,7 +17,7 @@ function hook(world, hook_event_name: string, fields = {}, env = {}) {
 /** What the caller reads after a tool: the instruction of a note, or nothing. */
 async function noteAfter(world, [tool_name, tool_input], tool_response = { llmContent: "Text." }) {
   const reply = await hook(world, "AfterTool", { tool_name, tool_input, tool_response });
-  return reply.hookSpecificOutput?.additionalContext.match(/used\. ([\w ]+)/)[1];
+  return reply.hookSpecificOutput?.additionalContext.match(/used\. (Report now|[\w ]+)/)[1];
 }
 
 Deno.test("Gemini CLI: a response on three rows counts once, by kind, with its workers", async () => {

@@ -1,6 +1,6 @@
 import { assert, assertEquals } from "@std/assert";
 import { decideBudget, DEFAULT_CONFIG, emptyLedger, recordSpend } from "../../mod.ts";
-import { simulate } from "../rig/simulation.ts";
+import { simulateMany } from "../rig/simulation.ts";
 
 /** A session under a ceiling of 100,000. Each method gives the kinds of the actions that follow. */
 function session({ settings = {}, limits = {}, ...more } = {}) {
@@ -13,7 +13,11 @@ function session({ settings = {}, limits = {}, ...more } = {}) {
     const decision = decideBudget({ kind, agent, ...fields }, ledger, all);
     assertEquals(JSON.stringify(ledger), before, "the ledger that came in is not changed");
     for (const { kind, text } of decision.actions) {
-      assertEquals(text.includes("hookkit budget"), kind === "tell-user", text);
+      assertEquals(
+        text?.includes("hookkit budget") ?? false,
+        ["tell-user", "refuse-prompt"].includes(kind),
+        text,
+      );
     }
     ledger = decision.ledger;
     return decision.actions.map((action) => action.kind).join(" ");
@@ -42,24 +46,28 @@ Deno.test("wind-down begins at 90%, is told once, and is told again after a rais
     "refuse-dispatch",
   ]);
   budget.ceiling = 200_000;
-  assertEquals([raise("step"), raise("step"), dispatch()], ["tell-agent", "", ""]);
+  assertEquals([raise("step"), raise("step"), dispatch()], ["tell-agent tell-agent", "", ""]);
   spend(90_000);
   assertEquals(raise("step"), "tell-agent tell-user");
 });
 
 Deno.test("wind-down begins early when the reports need the rest, and lasts until a person's next prompt", () => {
-  const { spend, raise, start, dispatch } = session();
+  const { spend, raise, start, dispatch, context } = session();
   spend(100, "lead", "turn");
   for (const id of ["a", "b", "c"]) start(id);
   for (const id of ["a", "b", "c"]) spend(15_000, id, "turn");
-  assertEquals(raise("step", "a"), "tell-agent");
+  assertEquals(raise("step", "a"), "tell-agent tell-user");
   for (const id of ["a", "b", "c"]) raise("worker-stop", id, { type: "worker" });
-  assertEquals(dispatch(), "refuse-dispatch tell-user");
+  context.now += 60_000;
+  assertEquals(dispatch(), "refuse-dispatch");
   assertEquals([raise("prompt", "lead", { human: false }), dispatch()], [
-    "tell-agent",
+    "tell-agent tell-agent",
     "refuse-dispatch",
   ]);
-  assertEquals([raise("prompt", "lead", { human: true }), dispatch()], ["tell-agent", ""]);
+  assertEquals([raise("prompt", "lead", { human: true }), dispatch()], [
+    "tell-agent tell-agent",
+    "",
+  ]);
 });
 
 for (
@@ -73,7 +81,7 @@ for (
       "refuse-dispatch",
     ],
     ["all", { settings: { enforce: "all" } }, "stop-agent", "stop-agent", "refuse-dispatch"],
-    ["an attended run", {}, "stop-agent", "", "refuse-dispatch"],
+    ["an attended run", {}, "stop-agent", "stop-agent", "refuse-dispatch"],
     ["an unattended run", { attended: false }, "stop-agent", "stop-agent", "refuse-dispatch"],
     ["a host that cannot stop", { attended: false, can: () => false }, "", "", "refuse-dispatch"],
   ]
@@ -85,7 +93,7 @@ for (
     assertEquals(raise("step"), "tell-agent tell-user");
     raise("step", "w");
     assertEquals([raise("step", "w"), dispatch()], [worker, dispatched]);
-    assertEquals(raise("step").replace("tell-agent", ""), lead);
+    assertEquals(raise("step").match(/stop-agent/)?.[0] ?? "", lead);
   });
 }
 
@@ -98,8 +106,8 @@ for (
     ],
     ["the session is resumed", ({ raise }) => raise("session-start", "lead", { origin: "resume" })],
     [
-      "its turn was interrupted",
-      ({ raise }) => [raise("step"), raise("prompt", "lead", { human: true })],
+      "it fails",
+      ({ raise }) => raise("worker-stop", "w", { failed: true }),
     ],
     ["it has been silent for 30 minutes", ({ context }) => context.now += 30 * 60_000],
   ]
@@ -121,23 +129,36 @@ Deno.test("requests that a lagging transcript does not show yet are held back fr
   const { spend, raise, start } = session();
   for (const id of ["a", "b"]) start(id);
   for (const id of ["a", "a", "b", "b"]) spend(10_000, id, "turn");
-  assertEquals([raise("step", "a"), raise("step", "a"), raise("step", "a")], ["", "", ""]);
-  raise("worker-stop", "a", { type: "worker" });
-  assertEquals([raise("step", "b"), raise("step", "b")], ["", "tell-agent"]);
+  assertEquals([raise("step", "a"), raise("step", "a")], ["", ""]);
+  assertEquals(raise("step", "a"), "tell-agent tell-user");
 });
 
-Deno.test("a transcript adds nothing to what was metered, not even a compaction stamped later", () => {
-  const { budget } = session();
-  const spend = (at, input, more) => ({
-    agent: "lead",
-    at,
-    usage: { input, output: 0, cacheRead: 0, cacheWrite: 0 },
-    ...more,
-  });
-  const metered = [spend(10, 1, { metered: true }), spend(20, 20, { metered: true, kind: "side" })];
-  const rows = [spend(9, 1), spend(25, 4000, { kind: "estimate" }), spend(30, 300)];
-  const { agents } = recordSpend(emptyLedger(), [...metered, ...rows], [budget]);
-  assertEquals(agents[0].spent.b.input, 321);
+Deno.test("a prompt in mid-turn frees no slot", () => {
+  const { dispatch, start, raise } = session({ limits: { maxParallel: 1 } });
+  [dispatch(), start("w"), raise("prompt", "lead", { human: true })];
+  assertEquals(dispatch(), "refuse-dispatch");
+});
+
+Deno.test("a spawn that the user denies is refunded, and one that starts late counts once", () => {
+  const { dispatch, start, raise, context } = session({ limits: { maxAgents: 1 } });
+  assertEquals([dispatch(), raise("step"), dispatch()], ["", "", ""]);
+  context.now += 61_000;
+  assertEquals([start("w"), dispatch()], ["", "refuse-dispatch"]);
+});
+
+Deno.test("a message that restarts a finished subagent needs a slot", () => {
+  const { start, raise } = session({ limits: { maxParallel: 1 } });
+  for (const id of ["a", "b"]) [start(id), raise("worker-stop", id, { type: "worker" })];
+  const restart = (child) =>
+    raise("dispatch", "lead", { of: "follow-up", background: true, child });
+  assertEquals([restart("a"), restart("b")], ["", "refuse-dispatch"]);
+});
+
+Deno.test("five calls of one response, each with a hook of its own, are one request", () => {
+  const { spend, raise, start } = session();
+  start("w");
+  spend(15_000, "w", "turn");
+  for (let call = 0; call < 5; call++) assertEquals(raise("step", "w", { ofOneCall: true }), "");
 });
 
 Deno.test("maxAgents counts dispatched and workflow workers, each once", () => {
@@ -160,15 +181,10 @@ Deno.test("feedback is not asked for when the budget does not cover it", () => {
   }
 });
 
-for (
-  const [shape, most, mostLosing] of [["steady", 1, 0], ["varied", 1.1, 0], ["bursty", 1.3, 3]]
-) {
-  Deno.test(`1,000 random ${shape} fan-outs stay within ${most} × the ceiling`, () => {
-    const runs = Array.from({ length: 1000 }, (_, seed) => simulate(seed, shape));
-    const ratios = runs.map(({ ratio }) => ratio).sort((a, b) => a - b);
-    const losing = runs.filter(({ lost }) => lost > 0).length;
-    const over = ratios.filter((ratio) => ratio > 1).length;
-    console.log([0, 50, 500, 999].map((at) => ratios[at].toFixed(2)).join(" "), { over, losing });
-    assert(ratios[999] <= most && ratios[500] > 0.9 && losing <= mostLosing);
+for (const route of ["in process", "command hooks", "Codex"]) {
+  Deno.test(`${route}: fan-outs of real subagents keep their reports and their ceiling`, async () => {
+    const { most, lostReports } = await simulateMany(5, "held out", route, "tokens");
+    assert(most <= 1.02, `spent ${most} of the ceiling`);
+    assertEquals(lostReports, 0);
   });
 }

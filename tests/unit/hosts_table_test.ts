@@ -10,11 +10,13 @@ const TITLES = {
 const MEANINGS = {
   addContext: "Wind-down notes",
   refuseDispatch: "Refuse a new subagent",
+  refusePrompt: "Refuse a prompt",
   stopAgent: "Stop an agent at the ceiling",
+  withholdResult: "Withhold results instead",
   stopContext: "Remind in the same turn",
   subagentStopContext: "Opt-in subagent feedback",
   replaceResult: "Truncate tool results",
-  backgroundDispatch: "Subagents wake the lead by default",
+  backgroundDispatch: "Background subagents by default",
   inProcess: "Run in process",
 };
 
