@@ -6,7 +6,7 @@ import { listRuns, runIdOf } from "./runs.ts";
 import { type Store, withLock } from "./store.ts";
 
 const DAY_MS = 24 * 3_600_000;
-const KEEP_MS = 30 * DAY_MS;
+export const KEEP_MS = 30 * DAY_MS;
 
 /** The lock on `budgets.json`, `totals.json` and `recent.json`. */
 export const SHARED_LOCK = "lock";

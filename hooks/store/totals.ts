@@ -3,6 +3,7 @@
 import { type Budget, covers } from "../../lib/budget/budget.ts";
 import { addSpend } from "../../lib/spend/totals.ts";
 import { countsFor, type Fact, readJournal } from "./journal.ts";
+import { KEEP_MS } from "./prune.ts";
 import type { Run, SharedCounters, Totals } from "./records.ts";
 import { listRuns, placeOf } from "./runs.ts";
 import type { Store } from "./store.ts";
@@ -20,8 +21,10 @@ function addTo(counters: SharedCounters, id: string, facts: Fact[]): void {
 
 /** Adds a run's new facts to every shared budget that covers it. */
 export function share(totals: Totals, run: Run, facts: Fact[]): void {
+  // A session that is resumed after it was pruned is read again, and the totals have it already.
+  const fresh = facts.filter(({ at }) => at > (totals.runs[run.id]?.at ?? 0) - KEEP_MS);
   for (const [id, counters] of Object.entries(totals.budgets)) {
-    if (covers(counters, placeOf(run))) addTo(counters, id, facts);
+    if (covers(counters, placeOf(run))) addTo(counters, id, fresh);
   }
 }
 

@@ -30,6 +30,12 @@ function clientsTotal(world) {
   return JSON.parse(world.read(`${folder}/${file}`).match(/^.*"cost-state".*/gm).at(-1));
 }
 
+/** The process of the client that was started with this `--session-id`. */
+function clientOf(session: string): string | undefined {
+  return [...listProcesses()]
+    .find(([, { command }]) => /^\S+\/claude /.test(command) && command.includes(session))?.[0];
+}
+
 /** The `serve` processes of this world's clients. */
 function servesOf(world) {
   const clients = tree(`${world.state}/clients`);
@@ -60,8 +66,9 @@ for (const route of ROUTES) {
       return { usage, text: `Answer ${/\w+-question/.exec(news) ?? "given"}.` };
     });
     await install(world, route);
+    const session = crypto.randomUUID();
     await using screen = await openClaude(world, model, {
-      args: ALLOW_SEARCH,
+      args: [...ALLOW_SEARCH, "--session-id", session],
       env: { ...env, CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "1" },
     });
     await screen.type("Go.");
@@ -78,7 +85,7 @@ for (const route of ROUTES) {
     await screen.waitFor("Compacted");
     const running = await status(world);
     await screen.type("/exit");
-    await screen.waitFor("Pane is dead");
+    await until(() => clientOf(session) === undefined);
 
     const [theirs, ours] = [clientsTotal(world), await status(world)];
     assertEquals(model.requests.filter(({ usage }) => usage.input === 30_000).length, 12);
@@ -140,9 +147,8 @@ for (const route of ROUTES) {
       String,
     );
     await until(() => one.requests.filter(({ number }) => number === 2).length === 8);
-    const [pid] = [...listProcesses()].find(([, { command }]) => command.includes(session));
     const serves = servesOf(world).map(([pid]) => pid);
-    Deno.kill(Number(pid), "SIGKILL");
+    Deno.kill(Number(clientOf(session)), "SIGKILL");
     assertStringIncludes(await run, "Claude Code ended");
     isKilled.resolve();
     await runClaude(world, two, "Fan out.");

@@ -1,4 +1,7 @@
 // The everyday suite has a small version of each of these.
+import { assertStringIncludes } from "@std/assert";
+import { fileStore } from "../../hooks/store/file_store.ts";
+import { claudeSession } from "../rig/payloads.ts";
 import {
   crowdOfHooks,
   killsOfHook,
@@ -6,7 +9,7 @@ import {
   killsOfServe,
   longTranscript,
 } from "../rig/stress.ts";
-import { CAN_MEASURE, RUNTIMES } from "../rig/world.ts";
+import { CAN_MEASURE, createWorld, RUNTIMES } from "../rig/world.ts";
 
 for (const runtime of RUNTIMES) {
   Deno.test(`${runtime}: 200 hooks at once count exactly, tell once and admit no more than allowed`, () =>
@@ -21,3 +24,13 @@ Deno.test(
   { ignore: !CAN_MEASURE },
   () => longTranscript(600),
 );
+
+Deno.test("a hook gives up on a lock that is never freed, refuses its spawn, and ends", async () => {
+  using world = createWorld({ env: { HOOKKIT_BUDGET: "1m" } });
+  const release = await fileStore(world.state).lock("lock");
+  await Promise.all(RUNTIMES.map(async (runtime) => {
+    const { hookSpecificOutput } = await claudeSession(world, `session-${runtime}`)
+      .hook("PreToolUse", { tool_name: "Agent" }, { runtime });
+    assertStringIncludes(hookSpecificOutput.permissionDecisionReason, "cannot be checked");
+  })).finally(release);
+});

@@ -1,8 +1,10 @@
 // What goes wrong around the engine: disks, locks, other processes and time.
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { fileStore } from "../../hooks/store/file_store.ts";
+import { BUDGETS, writeRecord } from "../../hooks/store/records.ts";
 import { runIdOf } from "../../hooks/store/runs.ts";
 import { failing, memoryEngine } from "../rig/engine.ts";
+import { row } from "../rig/payloads.ts";
 
 const DAY_MS = 24 * 3_600_000;
 const env = { HOOKKIT_HOST_VERSION: "2.1.358" };
@@ -97,6 +99,22 @@ Deno.test("old sessions are pruned on a host that has no session start", async (
   engine.clock.time += 31 * DAY_MS;
   await engine.send(openclaw().prompt());
   assertEquals([engine.store.list("runs"), engine.faults()], [["session-1.json"], []]);
+});
+
+Deno.test("a session that is resumed after it was pruned counts once under a folder's budget", async () => {
+  const [engine, transcript_path] = [memoryEngine(), Deno.makeTempFileSync()];
+  const budgets = [{ id: "team", scope: { folder: "/p" }, ceiling: 1e6, startedAt: 1 }];
+  writeRecord(engine.store, BUDGETS, "", { budgets });
+  for (const [id, tokens] of [["a", 100], ["b", 20]]) {
+    const timestamp = new Date(engine.clock.time).toJSON();
+    Deno.writeTextFileSync(transcript_path, row(id, tokens, 0, { timestamp }), { append: true });
+    await engine.send(claude("Stop", { transcript_path, cwd: "/p" }));
+    engine.clock.time += 31 * DAY_MS;
+    await engine.send(openclaw("another-session").prompt());
+    assertEquals(engine.store.stat("runs/session-1.json"), undefined);
+  }
+  Deno.removeSync(transcript_path);
+  assertEquals(engine.shared("team"), 120);
 });
 
 Deno.test("with no transcript the user is told once, and subagents' steps wait for nothing", async () => {
