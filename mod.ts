@@ -28,6 +28,13 @@ export {
   type WritePipeline,
 } from "./lib/write/pipeline.ts";
 export { privateMode } from "./lib/write/private.ts";
+export { secretMasking } from "./lib/secrets/handler.ts";
+export {
+  type FoundSecret,
+  type Masked,
+  type MaskOptions,
+  maskSecrets,
+} from "./lib/secrets/mask.ts";
 export type { Action } from "./lib/core/decision.ts";
 export type { Event, Running, ToolCall } from "./lib/core/event.ts";
 export { type Config, DEFAULT_CONFIG } from "./lib/config/defaults.ts";

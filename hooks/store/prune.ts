@@ -14,7 +14,7 @@ export const SHARED_LOCK = "lock";
 /** All that hookkit has ever kept in the state folder. */
 export const STATE_NAMES =
   `runs links clients warnings budgets.json totals.json recent.json log.jsonl
-  log.old.jsonl faults.jsonl faults.old.jsonl pruned lock ${OLD_STATE} sessions accounts processes`
+  log.old.jsonl faults.jsonl faults.old.jsonl pruned lock secrets.key ${OLD_STATE} sessions accounts processes`
     .split(/\s+/);
 
 /**

@@ -24,7 +24,7 @@ export function decideResult(check: BudgetCheck, output: ToolOutput, tokens: num
   }
   if (affordable >= tokens || !context.can("replaceResult")) return [];
 
-  const chars = lengthOf(output.result.texts);
+  const chars = output.cutTo ?? lengthOf(output.result.texts);
   const maxChars = Math.max(MIN_CUT_CHARS, Math.floor(chars * affordable / tokens));
   const cut = decideTruncation(output.result, { maxChars, contextShare: 1 }, output.saveAs);
   if (cut === undefined) return [];
