@@ -4,7 +4,7 @@ import { listProcesses } from "../../hooks/processes.ts";
 import { keyOf } from "../../hooks/store/records.ts";
 import { openClaude, runClaude, startClaude } from "../rig/claude.ts";
 import { dispatch, fanOut } from "../rig/fan_out.ts";
-import { copyExecutable, replaceWithScript, tree } from "../rig/install.ts";
+import { installCopy, replaceWithScript, tree } from "../rig/install.ts";
 import { startModel } from "../rig/model.ts";
 import { faultsOf } from "../rig/payloads.ts";
 import { until } from "../rig/terminal.ts";
@@ -141,11 +141,13 @@ for (const route of ROUTES) {
     });
     await using two = startModel(next.script);
     await install(world, route);
-    await world.ok(["budget", "start", "1m", "--max-parallel", "8"]);
+    await world.ok(["budget", "start", "20m", "--max-parallel", "8"]);
     const session = crypto.randomUUID();
     const run = runClaude(world, one, "Fan out.", { args: ["--session-id", session] }).catch(
       String,
     );
+    // The model cannot shut down while an answer is held back.
+    using _ = { [Symbol.dispose]: isKilled.resolve };
     await until(() => one.requests.filter(({ number }) => number === 2).length === 8);
     const serves = servesOf(world).map(([pid]) => pid);
     Deno.kill(Number(clientOf(session)), "SIGKILL");
@@ -219,8 +221,7 @@ Deno.test("a plugin that is reloaded while a subagent runs counts on, and still 
 
 Deno.test("a fault in mid-session is shown with its cause, and the count catches up", async () => {
   using world = createWorld({ env });
-  const program = copyExecutable(world, "installed/hookkit");
-  await world.run([program, "install"]);
+  const program = await installCopy(world, "installed/hookkit");
   await using model = startModel(({ number }) => {
     if (number === 2) {
       Deno.renameSync(program, `${program}.kept`);

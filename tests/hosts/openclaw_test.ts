@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { listProcesses } from "../../hooks/processes.ts";
-import { copyExecutable } from "../rig/install.ts";
+import { installCopy } from "../rig/install.ts";
 import {
   type ModelRequest,
   PROMPT_TOO_LONG,
@@ -33,8 +33,7 @@ async function setUp() {
     return typeof next === "function" ? next() : next;
   });
   const openclaw = await setUpOpenClaw(world, model);
-  const executable = copyExecutable(world, "installed/hookkit");
-  assertEquals((await world.run([executable, "install", "--host", "openclaw"])).code, 0);
+  const executable = await installCopy(world, "installed/hookkit", "--host", "openclaw");
   world.write(".hookkit.jsonc", { sentinels: { notes: RULE } });
   world.write(`${world.home}/.config/hookkit/config.jsonc`, { budget: { prices: { m: PRICE } } });
   return {

@@ -4,7 +4,7 @@ import { EXECUTABLE } from "../../tools/build.ts";
 import { ROOT } from "../../tools/shell.ts";
 import { HOSTS } from "../../hooks/hosts/mod.ts";
 import { claude, codex, type Driver, gemini } from "../rig/drivers.ts";
-import { copyExecutable, replaceWithScript, tree } from "../rig/install.ts";
+import { installCopy, replaceWithScript, tree } from "../rig/install.ts";
 import { startModel, workerPrompt } from "../rig/model.ts";
 import { setUpOpenClaw } from "../rig/openclaw.ts";
 import { until } from "../rig/terminal.ts";
@@ -40,8 +40,7 @@ async function record(name: string, host: string, driver: Driver, keepsPlugin = 
   }, driver.protocol);
 
   const client = host === "openclaw" ? await setUpOpenClaw(world, model) : model;
-  const program = copyExecutable(world, "installed/hookkit");
-  await world.run([program, "install", "--host", host]);
+  const program = await installCopy(world, "installed/hookkit", "--host", host);
   if (host === "claude" && !keepsPlugin) {
     Deno.removeSync(`${world.home}/.claude/skills`, { recursive: true });
   }

@@ -1,6 +1,6 @@
 // What Codex and Gemini CLI have in common.
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { copyExecutable, replaceWithScript } from "../rig/install.ts";
+import { installCopy, replaceWithScript } from "../rig/install.ts";
 import { faultsOf } from "../rig/payloads.ts";
 import { createWorld } from "../rig/world.ts";
 
@@ -29,8 +29,7 @@ for (const [host, { file, afterTool, stop }] of Object.entries(HOSTS)) {
 
   Deno.test(`${host}: doctor shows what a failing executable said`, async () => {
     using world = createWorld();
-    const copy = copyExecutable(world, "old/hookkit");
-    await world.run([copy, "install", "--host", host]);
+    const copy = await installCopy(world, "old/hookkit", "--host", host);
     replaceWithScript(copy, "echo Wrong architecture >&2; exit 1");
     assertStringIncludes((await world.hookkit(["doctor"])).stdout, "Wrong architecture");
   });

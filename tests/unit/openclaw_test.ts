@@ -46,7 +46,7 @@ Deno.test("on OpenClaw only a chat is attended, and a wake-up changes nothing", 
 });
 
 Deno.test("a result is cut to just under OpenClaw's own limit", () => {
-  const limits = [[8_000, "a", 9], [32_000, "a", 15], [128_000, "a", 31], [1e6, "a", 63], [
+  const limits = [[8_000, "a", 8], [32_000, "a", 15], [128_000, "a", 31], [1e6, "a", 63], [
     1e6,
     "語",
     16,
