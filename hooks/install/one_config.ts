@@ -49,7 +49,7 @@ export function actsOn({ host, payload, env, pid }: Message, scope = "unnamed"):
 
 function isFirstToCreate(path: string): boolean {
   try {
-    Deno.writeTextFileSync(path, "", { createNew: true });
+    Deno.writeTextFileSync(path, "", { createNew: true, mode: 0o600 });
     return true;
   } catch (error) {
     if (error instanceof Deno.errors.AlreadyExists) return false;
