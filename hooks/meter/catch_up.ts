@@ -1,5 +1,5 @@
 import { isActive } from "../../lib/budget/agents.ts";
-import { MAIN } from "../../lib/core/event.ts";
+import { MAIN, SOME_SUBAGENT } from "../../lib/core/event.ts";
 import type { PlanReading } from "../../lib/spend/plan.ts";
 import type { HostTotal } from "../../lib/spend/spend.ts";
 import { lastChangeOf, unlessMissing } from "../files.ts";
@@ -96,7 +96,7 @@ function findFiles(run: Run, session: Session, { format, now, sweep, expected }:
     agent.status === "running" && isActive(agent, now)
   );
   const missing = [...expected, ...running.map(({ id }) => id)].filter((id) => !followed.has(id));
-  const sweeps = sweep || sweptAt === 0 ||
+  const sweeps = sweep || sweptAt === 0 || expected.includes(SOME_SUBAGENT) ||
     (format.hasSilentAgents === true && expected.includes(MAIN));
   if (!sweeps && missing.length === 0) return;
 

@@ -166,8 +166,9 @@ function spawn(
   client?: string,
 ): Activity {
   const { of, task, child, inWorkflow, background, polled } = event;
-  // A message to a subagent that is running starts nothing.
-  const running = ledger.agents.find((one) => one.id === child && one.status === "running");
+  // A message to a subagent that is running starts nothing. A teammate's name is its type.
+  const running = child &&
+    ledger.agents.find((one) => [one.id, one.type].includes(child) && one.status === "running");
   if (running) return { agent: running, admitted: 0 };
   const id = event.id ?? `spawn-${now}-${ledger.agents.length}`;
   let agent = ledger.agents.find((one) => one.id === id && one.status === "waiting");
@@ -236,7 +237,7 @@ function heardFrom(
 
 /** Subagents can end without an event, so the host's own list has the last word. */
 function takeHostsWord(ledger: Ledger, main: Agent, running: Running, now: number): void {
-  const { workers, workflows } = running;
+  const { workers, workflows, isPartial } = running;
   const own = ledger.agents.filter((one) => one.id !== MAIN && one.client === main.client);
   const { wakeUps = 0, hasWorkflowNews } = main;
   const hasUnstarted = workers.some((id) => !findAgent(ledger, id));
@@ -246,7 +247,7 @@ function takeHostsWord(ledger: Ledger, main: Agent, running: Running, now: numbe
       ? agent.status === "starting" && hasUnstarted
       : workflows + workers.length > 0;
     if (workers.includes(agent.id)) agent.reportsBy = "wake-up";
-    else if (!mayBeUnlisted) end(ledger, agent, "stopped", now);
+    else if (!mayBeUnlisted && !isPartial) end(ledger, agent, "stopped", now);
   }
   Object.assign(main, { workflows, wakeUps: wakeUps + (hasWorkflowNews && !workflows ? 1 : 0) });
 }

@@ -11,13 +11,12 @@ export function decideMain(check: BudgetCheck): Action[] {
   const { event, agent, ledger, statuses, context } = check;
   const holding = statuses.filter(({ enforce }) => enforce === "all");
   if (event.kind === "prompt" && event.human) {
-    const spent = holding.find((status) => cannotPayForPrompt(check, status));
+    const spent = holding.find((status) => cannotPayForRequest(check, status));
     if (spent && context.can("refusePrompt")) return refusePrompt(check, spent);
   }
   const ending = holding.find((status) => mustEnd(check, status));
-  if (
-    ending && event.kind !== "prompt" && (agent.stopReason || wentOn(check)) && canStop(context.can)
-  ) {
+  const isOver = ending && (agent.stopReason || wentOn(check) || goesOnUntold(check, ending));
+  if (isOver && event.kind !== "prompt" && canStop(context.can)) {
     check.short.push(ending);
     return stop(check, NOTES.mainStopped(ending));
   }
@@ -64,8 +63,15 @@ function mustEnd({ agent, event, ledger, context }: BudgetCheck, status: BudgetS
   return status.remaining < 0 && !isCollecting;
 }
 
+/** It has had no step to read a note at, so a request past the ceiling would buy no summary. */
+function goesOnUntold(check: BudgetCheck, status: BudgetStatus): boolean {
+  const { event, agent, context } = check;
+  return event.kind === "request" && !context.gatesRequests && agent.told !== "last" &&
+    cannotPayForRequest(check, status);
+}
+
 /** A request sends at least what the one before it did. */
-function cannotPayForPrompt({ agent, context }: BudgetCheck, status: BudgetStatus): boolean {
+function cannotPayForRequest({ agent, context }: BudgetCheck, status: BudgetStatus): boolean {
   const { last, model } = agent;
   const least = last ? priceFor(status.budget, context)({ ...last, output: 0 }, model) : 0;
   return status.state === "exhausted" || status.spent + least > status.budget.ceiling;

@@ -1,8 +1,8 @@
 import type { Action } from "../core/decision.ts";
-import { SOME_SUBAGENT } from "../core/event.ts";
+import { MAIN, SOME_SUBAGENT } from "../core/event.ts";
 import { canStop } from "../core/features.ts";
 import { end } from "./activity.ts";
-import { hasEnded } from "./agents.ts";
+import { activeSubagents, hasEnded } from "./agents.ts";
 import { type BudgetCheck, enforced, stop, tell, wentOn } from "./check.ts";
 import { decideSubagentFeedback, renderSubagentFeedback } from "./feedback.ts";
 import { inFlightCost } from "./forecast.ts";
@@ -14,9 +14,8 @@ import { type BudgetContext, type BudgetStatus, isShort, priceFor } from "./stat
 export function decideNextRequest(check: BudgetCheck): Action[] {
   const { agent, event, ledger, statuses, context } = check;
   const mayStop = canStop(context.can);
-  if (agent.stopReason && mayStop && enforced(check).length > 0) {
-    return stop(check, agent.stopReason);
-  }
+  const reason = agent.id === SOME_SUBAGENT ? lastStopReason(check) : agent.stopReason;
+  if (reason && mayStop && enforced(check).length > 0) return stop(check, reason);
 
   const short = statuses.find((status) => mustReport(status, context));
   if (short === undefined) {
@@ -38,6 +37,13 @@ export function decideNextRequest(check: BudgetCheck): Action[] {
   if (agent.told || event.kind === "request" || hasEnded(agent)) return [];
   check.short.push(short);
   return tell(check, "last", NOTES.reportNow(short));
+}
+
+/** Once no subagent is left running, one that has no name and still goes on was stopped. */
+function lastStopReason({ ledger, statuses, context }: BudgetCheck): string | undefined {
+  const isOpen = statuses.every(({ state }) => state === "ok");
+  if (isOpen || activeSubagents(ledger, context.now).length > 0) return undefined;
+  return ledger.agents.findLast(({ id, stopReason }) => id !== MAIN && stopReason)?.stopReason;
 }
 
 /** Asks a finishing subagent to repeat its report with a line about the budget, if opted in. */

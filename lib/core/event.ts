@@ -39,6 +39,8 @@ export interface Running {
   workers: string[];
   /** Scripts that start subagents of their own, whose ids the host does not list. */
   workflows: number;
+  /** Some subagents are missing from `workers`, and may be running or idle. */
+  isPartial?: boolean;
 }
 
 /** A wish to start a subagent or a workflow, or to give an earlier subagent more to do. */

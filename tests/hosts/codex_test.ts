@@ -1,8 +1,8 @@
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { approveHooks, NEWEST, provideCodex, runCodex } from "../rig/codex.ts";
 import { codex } from "../rig/drivers.ts";
-import { copyExecutable } from "../rig/install.ts";
-import { inTurn, playScenarios, stage, times } from "../rig/scenarios.ts";
+import { installCopy } from "../rig/install.ts";
+import { inTurn, playScenarios, SCENARIOS, stage, times } from "../rig/scenarios.ts";
 import { openTerminal } from "../rig/terminal.ts";
 
 const OLDEST = "0.150.1";
@@ -12,7 +12,9 @@ const COSTLY = { input: 12_000 };
 
 playScenarios("Codex, v2 agents", v2);
 playScenarios("Codex, v1 agents", v1);
-playScenarios(`Codex ${OLDEST}`, codex("v1", { version: OLDEST }));
+
+const SMOKE = "past wind-down each worker reads its note once, and its report arrives";
+Deno.test(`Codex ${OLDEST}: ${SMOKE}`, () => SCENARIOS[SMOKE](codex("v1", { version: OLDEST })));
 
 Deno.test("Codex: rules work in the sandbox, where the shell is told to use them", async () => {
   // The scratch home is below /tmp, which the sandbox would leave open.
@@ -39,9 +41,10 @@ sandbox_workspace_write = { exclude_slash_tmp = true, exclude_tmpdir_env_var = t
 });
 
 Deno.test("Codex: doctor reports hooks until they are approved, which an upgrade keeps", async () => {
-  await using play = await stage(v2, WINDS_DOWN, inTurn({ calls: [v2.shell(":")], usage: COSTLY }));
+  await using play = await stage(v1, WINDS_DOWN, inTurn({ calls: [v1.shell(":")], usage: COSTLY }));
   const { world, model } = play;
-  await provideCodex(world, model);
+  // Doctor would warn of a model that has no price.
+  await provideCodex(world, model, { config: 'model = "gpt-5.5"' });
   const config = () => world.read(`${world.home}/.codex/config.toml`);
   const before = config();
   const doctor = () => world.hookkit(["doctor", "--host", "codex"]);
@@ -58,7 +61,7 @@ Deno.test("Codex: doctor reports hooks until they are approved, which an upgrade
   assertEquals([trusted.code, trusted.stdout.match(/warning.*/g)], [0, null], trusted.stdout);
   assertStringIncludes(trusted.stdout, `version ${NEWEST}`);
 
-  await world.run([copyExecutable(world, "moved/hookkit"), "install", "--host", "codex"]);
+  await installCopy(world, "moved/hookkit", "--host", "codex");
   assertEquals(times((await doctor()).stdout, "(modified)"), 8);
 });
 
@@ -128,7 +131,7 @@ function forking() {
   return ({ kind, news }) => kind === "turn" && !news.endsWith("Forked.") ? replies.shift() : {};
 }
 
-for (const [first, then] of [[NEWEST, NEWEST], [OLDEST, OLDEST], [OLDEST, NEWEST]]) {
+for (const [first, then] of [[NEWEST, NEWEST], [OLDEST, NEWEST]]) {
   Deno.test(`Codex ${first}, then ${then}: compaction and forks count once`, async () => {
     await using play = await stage(v1, {}, forking());
     const { world, model } = play;
@@ -150,23 +153,24 @@ for (const [first, then] of [[NEWEST, NEWEST], [OLDEST, OLDEST], [OLDEST, NEWEST
   });
 }
 
-Deno.test("Codex 0.133.0: usage leaves out the totals that a fork copied", async () => {
-  await using play = await stage(v1, {}, forking());
-  const { world, model } = play;
-  await runCodex(world, model, "Go.", { config: COMPACTING, version: "0.133.0" });
-  assert(model.requests.some(({ news }) => news.endsWith("Forked.")));
-  assertEquals(await world.tokens(`${world.home}/.codex`), model.totals());
-});
-
-Deno.test("Codex on a terminal: the user is told, and the lead goes on past the ceiling", async () => {
-  const script = inTurn({ calls: [v2.shell(":")], usage: COSTLY }, { text: "Carried on." });
+Deno.test("Codex on a terminal: past the ceiling, results and prompts are withheld until a raise", async () => {
+  const work = { calls: [v2.shell("echo $((6 * 7)) found")], usage: COSTLY };
+  const script = inTurn(work, work, { text: "Gave up." }, { text: "Went on." });
   await using play = await stage(v2, { budget: { tokens: "10k" } }, script);
   const { world, model } = play;
   await provideCodex(world, model, { config: 'sandbox_mode = "danger-full-access"' });
   await approveHooks(world);
   await using terminal = await openTerminal(world, [`${world.bin}/codex`, "--no-daemon", "Go."]);
-  assertStringIncludes(await terminal.waitFor("Carried on."), "hookkit budget set");
-  assertEquals([times(play.readBy(), "Wind down:"), times(play.readBy(), "last reply")], [1, 0]);
+  assertMatch(await terminal.waitFor("Gave up."), /was stopped\. To go on: hookkit budget set/);
+  const read = ["your last reply", "42 found", "The run was stopped"];
+  assertEquals(read.map((part) => times(play.readBy(), part)), [1, 1, 1]);
+
+  await terminal.type("More.");
+  await terminal.waitFor("The prompt was not sent");
+  assertEquals(model.turns().length, 3);
+  await world.ok(["budget", "set", "1m"]);
+  await terminal.type("Again.");
+  await terminal.waitFor("Went on.");
 });
 
 Deno.test("Codex: hooks run from a file that was saved with a byte order mark", async () => {

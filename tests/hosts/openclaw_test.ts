@@ -144,6 +144,15 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     assertEquals(model.turns("late"), []);
   });
 
+  await t.step("nor does a message restart a finished subagent", async () => {
+    const { id: sessionKey } = (await status(...s1)).agents.find(({ id }) => id !== "lead");
+    const input = { id: "sessions_send", args: { sessionKey, message: "Once more." } };
+    queues.lead = [{ calls: [{ name: "tool_call", input }] }];
+    const turns = await during(() => openclaw.remote("s1", "Ask it again."));
+    assertStringIncludes(turns[1].news, "Nothing was started.");
+    assertEquals(model.turns("one").length, 2);
+  });
+
   await t.step("a subagent is told to hand in, and stopped at the ceiling", async () => {
     await world.ok(["budget", "set", "1m", ...s1]);
     queues.lead = [{ calls: [spawn("two")] }];

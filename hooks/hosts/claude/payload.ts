@@ -200,7 +200,9 @@ function runningOf(tasks: unknown): Running | undefined {
       !["completed", "failed", "killed", "idle"].includes(asText(task.status) ?? "")
     );
   return {
-    workers: [...ofType("subagent"), ...ofType("teammate")].map((task) => asText(task.id) ?? ""),
+    workers: ofType("subagent").map((task) => asText(task.id) ?? ""),
     workflows: ofType("workflow").length,
+    // A teammate is listed under another id than its own, and as running even while it is idle.
+    isPartial: ofType("teammate").length > 0,
   };
 }

@@ -90,13 +90,13 @@ function afterTool(payload: JsonObject, project: string, transcript: string | un
   const { error, llmContent } = asObject(payload.tool_response);
   const agent = (transcript ? callerOf(transcript, tool, input) : MAIN) ?? SOME_SUBAGENT;
   const events: Event[] = tool === DISPATCH_TOOL ? [{ kind: "workers-done", agent }] : [];
-  // The model gets an error's message alone.
-  if (error) return events;
-  const result = JSON.stringify(llmContent ?? "");
+  // Of a tool that failed, the model gets the error's message alone.
+  const result = JSON.stringify((error ? asObject(error).message : llmContent) ?? "");
   const tokens = tokensOf([result.slice(0, MAX_BYTES_BEFORE_NOTE)]);
-  events.push({ kind: "tool", agent, call: toolCallOf(tool, input, project), tokens });
+  const call = error ? undefined : toolCallOf(tool, input, project);
+  events.push({ kind: "tool", agent, call, tokens });
   if (agent === SOME_SUBAGENT) return events;
-  if (tool === "complete_task" && agent !== MAIN) {
+  if (tool === "complete_task" && agent !== MAIN && !error) {
     return [...events, { kind: "worker-stop", agent, type: "subagent", continued: false }];
   }
   const keepsEnd = tool === "run_shell_command" || new Blob([result]).size <= MAX_BYTES_BEFORE_NOTE;
