@@ -42,11 +42,10 @@ for (const route of ROUTES) {
     using world = createWorld();
     const teammate = (name: string) =>
       dispatch("default", [name]).map((call) => ({ ...call, input: { ...call.input, name } }));
+    let mayEnd = false;
     await using model = startModel(({ kind, agent, number, news }) => {
       if (kind !== "turn") return;
-      if (agent === "w1" && number === 1) {
-        return { calls: [bash("until [ -e done ]; do sleep 0.1; done")] };
-      }
+      if (agent === "w1") return until(() => mayEnd);
       // The test ends during this request, when no hook is left writing to its world.
       if (agent === "w2") return { delayMs: 2000 };
       if (agent === "lead" && news.includes("Write to w1.")) return { calls: [message("w1")] };
@@ -72,11 +71,11 @@ for (const route of ROUTES) {
     if (route === "command hooks") assertMatch(model.turns()[5].news, /at a time/);
     assertEquals(model.turns("w2").length, 0);
 
-    world.write("done", "");
+    mayEnd = true;
     if (route === "command hooks") {
       const isIdle = async () =>
         (await world.json(["budget", "status", "--json"])).agents.every(({ running }) => !running);
-      await until(async () => model.turns("w1").length > 2 && await isIdle(), screen.screen);
+      await until(async () => model.turns("w1").length > 1 && await isIdle(), screen.screen);
       await screen.type("Start w2.");
     }
     await until(() => model.turns("w2").length > 0, screen.screen);

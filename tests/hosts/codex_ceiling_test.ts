@@ -80,10 +80,8 @@ Deno.test("Codex: under auto-review, an agent that ignores its note gets no more
     args: ["-c", 'approval_policy="on-request"'],
   });
   const [told, stopped] = model.turns().slice(-2);
-    "review",
-    model.totals().total,
-    model.totals((r) => model.requests.indexOf(r) <= model.requests.indexOf(told)).total,
-  );
+  const isInTime = (request) => model.requests.indexOf(request) <= model.requests.indexOf(told);
+  assert(model.totals(isInTime).total <= 300_000, `spent ${model.totals(isInTime).total}`);
   assertStringIncludes(told.news, "This is your last reply");
   assertEquals([told, stopped].map(({ news }) => news.includes("42 found")), [true, false]);
   assertEquals((await world.json(["budget", "status", "--json"])).usage, model.totals());

@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { dirname } from "node:path";
 import { listProcesses } from "../../hooks/processes.ts";
 import { installCopy } from "../rig/install.ts";
 import {
@@ -110,7 +111,8 @@ Deno.test("OpenClaw with --local", async (t) => {
     await openclaw.run(["config", "unset", PRIVATE]);
   });
   await t.step("doctor finds the install and the session, and no fault", async () => {
-    const { stdout } = await world.run([rig.executable, "doctor", "--host", "openclaw"]);
+    const env = { PATH: `${dirname(rig.executable)}:${world.bin}` };
+    const { stdout } = await world.run([rig.executable, "doctor", "--host", "openclaw"], { env });
     assertStringIncludes(stdout, `version ${VERSION}, in process`);
     assert(!/warning|broken/.test(stdout), stdout);
   });

@@ -124,6 +124,20 @@ for (const started of [true, false]) {
   });
 }
 
+Deno.test("a subagent that stops between `end` and `start` leaves its slot free", async () => {
+  using world = createWorld();
+  const session = claudeSession(world);
+  const start = () => world.ok(["budget", "start", "1m", "--max-parallel", "1"]);
+  const subagent = { agent_id: "w", agent_type: "general-purpose" };
+  await start();
+  await session.hook("SubagentStart", subagent);
+  assertStringIncludes(await session.dispatch(), "at a time");
+  await world.ok(["budget", "end"]);
+  await session.hook("SubagentStop", subagent);
+  await start();
+  assertEquals(await session.dispatch(), undefined);
+});
+
 Deno.test("a new configured ceiling takes the place of an ended one", async () => {
   using world = createWorld();
   await claudeSession(world, "s", { HOOKKIT_BUDGET: "1m" }).step();

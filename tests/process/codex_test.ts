@@ -124,6 +124,14 @@ for (const source of ["exec", "cli"]) {
   });
 }
 
+Deno.test("Codex: an unreadable HOOKKIT_BUDGET refuses the prompt", async () => {
+  using world = createWorld({ env: { HOOKKIT_BUDGET: "lots" } });
+  world.write(LEAD_FILE, lines(head(SESSION, { source: "exec" })));
+  const reply = await hook(world, "UserPromptSubmit");
+  assertEquals(reply.continue, false);
+  assertStringIncludes(reply.stopReason, '"lots"');
+});
+
 const patch = (...headers) => ({
   tool_name: "apply_patch",
   tool_input: { command: headers.join("\n") },

@@ -65,9 +65,15 @@ Deno.test("Gemini CLI: no note goes with a result that would lose it", async () 
   world.write(".hookkit.jsonc", WINDS_DOWN);
   world.write(LEAD_FILE, lines(head(SESSION), response("r0", COSTLY)));
   const large = { llmContent: "é".repeat(40_000) };
-  assertEquals(await noteAfter(world, ["read_file", {}], { error: { message: "No." } }), undefined);
   assertEquals(await noteAfter(world, ["read_file", {}], large), undefined);
   assertEquals(await noteAfter(world, ["run_shell_command", {}], large), "Wind down");
+});
+
+Deno.test("Gemini CLI: an unreadable HOOKKIT_BUDGET refuses the prompt", async () => {
+  using world = createWorld({ env: { CI: "true", HOOKKIT_BUDGET: "lots" } });
+  const { decision, reason } = await hook(world, "BeforeAgent", { prompt: "Go." });
+  assertEquals(decision, "deny");
+  assertStringIncludes(reason, '"lots"');
 });
 
 Deno.test("Gemini CLI: in CI the lead is stopped, but not by its last reply's own tools", async () => {

@@ -139,6 +139,34 @@ Deno.test("a prompt in mid-turn frees no slot", () => {
   assertEquals(dispatch(), "refuse-dispatch");
 });
 
+Deno.test("a main agent that ignores its notes is stopped, and the user is told of each state", () => {
+  const { spend, raise } = session();
+  const stepAfter = (tokens: number) => (spend(tokens), raise("step"));
+  assertEquals([95_000, 1000, 5000, 1000].map(stepAfter), [
+    "tell-agent tell-user",
+    "",
+    "tell-agent tell-user",
+    "stop-agent tell-user",
+  ]);
+  assertEquals(raise("prompt", "lead", { human: true }), "refuse-prompt");
+});
+
+Deno.test("a main agent that has no step to read a note at sends no request past the ceiling", () => {
+  const { spend, raise } = session();
+  const requestAfter = (tokens: number) => (spend(tokens, "lead", "turn"), raise("request"));
+  assertEquals([30_000, 30_000, 30_000].map(requestAfter), ["", "", "stop-agent tell-user"]);
+});
+
+Deno.test("a stopped subagent sends no more, though the host does not say whose request it is", () => {
+  const { spend, raise, start } = session();
+  start("w");
+  spend(30_000, "w", "turn");
+  assertEquals(raise("step", "w"), "tell-agent tell-user");
+  assertEquals(raise("request", "unknown"), "");
+  spend(30_000, "w", "turn");
+  assertEquals([raise("step", "w"), raise("request", "unknown")], ["stop-agent", "stop-agent"]);
+});
+
 Deno.test("a spawn that the user denies is refunded, and one that starts late counts once", () => {
   const { dispatch, start, raise, context } = session({ limits: { maxAgents: 1 } });
   assertEquals([dispatch(), raise("step"), dispatch()], ["", "", ""]);
