@@ -22,6 +22,8 @@ const FIRST_REPORT = { written: 1000, read: 300, longest: 6000 };
 const MAX_REPEATED_OUTPUT = 1000;
 /** Our note, and the results of the step before a report: cut to fit, or as a host caps them. */
 const NEXT_RESULTS = { cut: 300, uncut: 6000 };
+/** What the host wraps around a report that wakes the main agent, and our note on it. */
+const WAKE_UP = 300;
 /** A main agent that polls for reports makes this many requests for each subagent. */
 const POLLS_A_SUBAGENT = 0.45;
 /** A usual task, whose growth is a share of its first request. It counts as `weight` real ones. */
@@ -133,7 +135,7 @@ function mainRequests(main: Agent, subagents: Agent[], usual: Usual, now: number
   const owesReply = isInTools || (isWorking && main.told !== "last") || children.length > 0;
   const further = Array<number>(Math.max(wakeUps + (isInTools ? 1 : 0), owesReply ? 1 : 0)).fill(0);
   if (further.length > 0) {
-    further.fill(report, further.length - waking);
+    further.fill(report + WAKE_UP, further.length - waking);
     further[0] += main.unsent + NEXT_RESULTS.cut + report * (children.length - waking);
   }
   const underWay = isWorking ? main.inFlight : [];

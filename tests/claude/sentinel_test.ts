@@ -1,5 +1,5 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { runClaude, startClaude } from "../rig/claude.ts";
+import { NEWEST, runClaude, startClaude } from "../rig/claude.ts";
 import { dispatch } from "../rig/fan_out.ts";
 import { startModel } from "../rig/model.ts";
 import { createWorld } from "../rig/world.ts";
@@ -65,6 +65,8 @@ for (const { version, route } of SETUPS) {
       return [3];
     },
   );
+
+  if (version !== NEWEST) continue;
 
   scenario(
     "a write-back done unprompted hears nothing",

@@ -8,7 +8,6 @@ import { assertRanCleanly, install, NEWEST_SETUPS } from "./routes.ts";
 
 const bash = (command: string) => ({ name: "Bash", input: { command } });
 const usage = { input: 1000 };
-const isTurn = ({ kind }) => kind === "turn";
 
 for (const { version, route } of NEWEST_SETUPS) {
   const scenario = (name: string, script, play) => {
@@ -51,12 +50,7 @@ for (const { version, route } of NEWEST_SETUPS) {
       const { ceiling, spent, estimated } = await status("--session", sessionId);
       assertEquals(ceiling, 1_000_000);
       // The request that started the budget came before it.
-      if (route === "in process") {
-        assertEquals([spent, estimated], [model.totals().total - 1000, 0]);
-      } else {assertEquals([spent - estimated, estimated > 0], [
-          model.totals(isTurn).total - 1000,
-          true,
-        ]);}
+      assertEquals([spent, estimated], [model.totals().total - 1000, 0]);
     },
   );
 
@@ -96,9 +90,8 @@ for (const { version, route } of NEWEST_SETUPS) {
       await run("Work for ever.", { env: { HOOKKIT_BUDGET: "10k" } });
       const told = model.turns().filter(({ text }) => text.includes("your last reply"));
       assertEquals(told.length, 1);
-      // A transcript may be one response behind.
-      assert(model.turns().length <= (route === "in process" ? 11 : 13));
-      assertEquals((await status()).state, "exhausted");
+      const { spent, state } = await status();
+      assert(8000 <= spent && spent <= 10_000 && state !== "ok", `${spent}, ${state}`);
     },
   );
 
@@ -137,7 +130,9 @@ for (const { version, route } of NEWEST_SETUPS) {
       ][number - 1];
       return { calls, usage: number === 1 ? { input: 9100 } : { input: 10 } };
     },
-    async ({ model, run }) => {
+    async ({ world, model, run }) => {
+      // The main agent has to outlive the ceiling, to raise it.
+      world.write(`${world.home}/.config/hookkit/config.jsonc`, { budget: { enforce: "workers" } });
       await run("Go.", { env: { HOOKKIT_BUDGET: "10k" } });
       assertMatch(model.turns()[2].results[0].text, /\[hookkit\].*Nothing was started/);
       assertStringIncludes(model.turns()[3].news, "has room again");

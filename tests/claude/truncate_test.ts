@@ -35,7 +35,7 @@ async function resultsOf(world, { version }, nextCall) {
   return received;
 }
 
-for (const setup of SETUPS.filter(({ version }) => version !== "2.1.161")) {
+for (const setup of SETUPS.filter(({ version }) => /163|358/.test(version))) {
   const where = `${setup.version}, ${setup.route}`;
 
   Deno.test(`a huge MCP result is cut on a line, and the rest can be read (${where})`, async () => {

@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertMatch, assertThrows } from "@std/assert";
 import schema from "../../docs/config.schema.json" with { type: "json" };
-import { DEFAULT_CONFIG, mergeConfig } from "../../lib/config/config.ts";
+import { mergeConfig } from "../../lib/config/config.ts";
+import { DEFAULT_CONFIG } from "../../lib/config/defaults.ts";
 import { parseConfig } from "../../lib/config/parse_config.ts";
 import { parentOf, resolvePath } from "../../lib/paths.ts";
 import { parseCount, parseDuration } from "../../lib/quantity.ts";

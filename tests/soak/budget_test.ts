@@ -1,0 +1,45 @@
+// How much of a ceiling buys finished work, on the traces that the forecast was not fitted to.
+// Each test prints its figures. The bounds only guard against a step back.
+import { assert, assertEquals } from "@std/assert";
+import { install } from "../claude/routes.ts";
+import { runClaude } from "../rig/claude.ts";
+import { startModel } from "../rig/model.ts";
+import { seeded } from "../rig/random.ts";
+import { replay } from "../rig/replay.ts";
+import { simulateMany } from "../rig/simulation.ts";
+import { createWorld } from "../rig/world.ts";
+
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+
+for (const route of ["in process", "command hooks", "Codex"]) {
+  for (const unit of ["tokens", "usd"]) {
+    Deno.test(`simulated, ${route}: 1,000 fan-outs under ceilings in ${unit}`, async () => {
+      const figures = await simulateMany(1000, "held out", route, unit);
+      console.log(route, unit, JSON.stringify(figures));
+      assertEquals(figures.lostReports, 0);
+      assert(figures.within >= (route === "in process" ? 0.99 : 0.9));
+      if (route === "in process") assert(figures.toFinished >= 0.65);
+    });
+  }
+}
+
+Deno.test("twelve replays on the real client finish work, hold the ceiling and keep every report", async () => {
+  const runs = [];
+  for (let seed = 1; seed <= 12; seed++) {
+    using world = createWorld();
+    const random = seeded(1000 + seed);
+    const via = seed % 2 ? "workflow" : "background";
+    const fan = replay(seed, via, random.between(8, 30));
+    const ceiling = Math.round(fan.tokens * (0.2 + 0.6 * random.fraction()));
+    await using model = startModel(fan.script);
+    await install(world, "in process");
+    const env = { HOOKKIT_BUDGET: `${ceiling}`, CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS: "12" };
+    await runClaude(world, model, "Fan out.", { env, args: ["--model", "opus[1m]"] });
+    const [spent, toFinished] = [model.totals().total / ceiling, fan.toFinished() / ceiling];
+    runs.push({ via, spent, toFinished, lost: fan.lost().length });
+    console.log(runs.at(-1));
+  }
+  console.log("To finished tasks:", mean(runs.map(({ toFinished }) => toFinished)));
+  assertEquals(runs.filter(({ spent, lost }) => spent > 1.02 || lost > 0), []);
+  assert(mean(runs.map(({ toFinished }) => toFinished)) >= 0.55);
+});
