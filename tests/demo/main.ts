@@ -1,38 +1,47 @@
-// The same fan-out on the real Claude Code, without and with a budget. It needs no API key.
-import { NEWEST, runClaude } from "../rig/claude.ts";
-import { fanOut } from "../rig/fan_out.ts";
+// One workflow on the real Claude Code: with no limit, with the host's own, and with hookkit's.
+// The scripted model replays real subagents' token counts, so it needs no API key.
+import { type ClaudeOptions, NEWEST, runClaude } from "../rig/claude.ts";
 import { startModel } from "../rig/model.ts";
+import { replay } from "../rig/replay.ts";
 import { createWorld, type World } from "../rig/world.ts";
 
-const WORKERS = 12;
+const TASKS = 12;
+const env = { CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS: `${TASKS}` };
 
-async function fanOutIn(world: World): Promise<void> {
-  const plan = fanOut({ workers: WORKERS, delayMs: (worker) => 100 + 10 * worker });
-  await using model = startModel(plan.script);
-  const run = await runClaude(world, model, "Fan out.");
+async function runWorkflow(world: World, options: ClaudeOptions = {}, lowShare?: number) {
+  const fan = replay(1, "workflow", TASKS, lowShare);
+  await using model = startModel(fan.script);
+  const run = await runClaude(world, model, "Fan out.", { env, ...options });
   if (run.hookErrors.length > 0) throw new Error(`A hook failed: ${run.hookErrors[0].output}`);
-  for (const message of run.systemMessages) console.log(`  ${message}`);
-  const tokens = model.totals().total.toLocaleString("en-US");
-  console.log(`  The model served ${tokens} tokens in ${model.requests.length} requests.`);
-  console.log(`  ${plan.reported().length} of ${WORKERS} reports reached the lead.`);
+  for (const message of run.systemMessages) console.log(`  ${message.replace(world.root, "~")}`);
+  const usd = run.events.findLast(({ type }) => type === "result").total_cost_usd;
+  const started = TASKS - fan.count("not started");
+  console.log(
+    `  Spent $${usd.toFixed(2)}. ${started} tasks started, ${fan.count("finished")} finished, ` +
+      `and ${started - fan.lost().length} reports reached the main agent.`,
+  );
 }
 
 async function type(world: World, line: string): Promise<void> {
   console.log(`\n$ hookkit ${line}`);
   const output = await world.ok(line.split(" "));
-  console.log(output.replaceAll(world.home, "~").trimEnd());
+  console.log(output.replaceAll(world.home, "~").replaceAll(world.root, "~").trimEnd());
 }
 
-console.log(
-  `Claude Code ${NEWEST} runs ${WORKERS} workers on a scripted model, in a scratch home.`,
-);
-using unguarded = createWorld();
-console.log("\nWithout a budget:");
-await fanOutIn(unguarded);
+console.log(`Claude Code ${NEWEST} runs a workflow of ${TASKS} tasks, in a scratch home.`);
+using bare = createWorld();
+console.log("\nWith no limit:");
+await runWorkflow(bare);
+
+// The host's note is a running figure, so the model has to pick its own moment to report.
+for (const percent of [10, 30]) {
+  console.log(`\nWith claude --max-budget-usd 4, and subagents that report at ${percent}% left:`);
+  await runWorkflow(bare, { args: ["--max-budget-usd", "4"] }, percent / 100);
+}
 
 using guarded = createWorld();
 await type(guarded, "install");
-await type(guarded, "budget start 600k");
-console.log("\nWith the budget:");
-await fanOutIn(guarded);
+await type(guarded, "budget start 4usd");
+console.log("\nWith that budget, and subagents that report when told to:");
+await runWorkflow(guarded);
 await type(guarded, "budget status");

@@ -12,8 +12,14 @@ const CHARS_A_TOKEN = 3.5;
 const MAX_RESULT_CHARS = 29_000;
 const LINE = "const total = items.reduce((sum, item) => sum + item.price, 0);";
 
+/** hookkit says when to report. Claude Code only gives figures, so a low one counts as that. */
+function isToldToReport(text: string, lowShare: number): boolean {
+  const [, spent, ceiling] = [...text.matchAll(/USD budget: \$([\d.]+)\/\$([\d.]+)/g)].at(-1) ?? [];
+  return text.includes("[hookkit] The") || Number(spent) >= (1 - lowShare) * Number(ceiling);
+}
+
 /** Subagents follow their traces, less what is cut from their results, and report when told to. */
-export function replay(seed: number, via: Via, count: number, note = /\[hookkit\] The/) {
+export function replay(seed: number, via: Via, count: number, lowShare = 0.1) {
   const random = seeded(seed);
   const subagents = drawSubagents(random, "held out", count).map((requests, index) => ({
     name: `w${index + 1}`,
@@ -43,7 +49,7 @@ export function replay(seed: number, via: Via, count: number, note = /\[hookkit\
     const missing = isCut ? charsAfter(one, index - 1) - results[0].text.length : 0;
     const cut = Math.max(0, Math.floor(missing / CHARS_A_TOKEN));
     const usage = lessCuts(one.requests[index], cut, one.cut);
-    const [isLast, isTold] = [number >= one.requests.length, note.test(text)];
+    const [isLast, isTold] = [number >= one.requests.length, isToldToReport(text, lowShare)];
     if (isTold) usage.output = one.requests.at(-1).output;
     one.cut += cut;
     one.spent += costOf(usage);
