@@ -1,4 +1,4 @@
-// The npm tarball, installed outside the checkout, with the README's example.
+// The npm tarball, installed outside the checkout, with the manual's example.
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { dirname } from "node:path";
 import process from "node:process";
@@ -8,7 +8,7 @@ import { pack, TARBALL } from "../../tools/pack.ts";
 import { ROOT } from "../../tools/shell.ts";
 import { createWorld, locate } from "../rig/world.ts";
 
-Deno.test("the tarball needs nothing else, and runs the README's example", async (test) => {
+Deno.test("the tarball needs nothing else, and runs the manual's example", async (test) => {
   await pack();
   using world = createWorld({ env: { NO_COLOR: "1" } });
   const node = locate("node");
@@ -21,7 +21,7 @@ Deno.test("the tarball needs nothing else, and runs the README's example", async
   world.write("package.json", { type: "module" });
   await succeeds(locate("npm"), "install", "--offline", TARBALL);
 
-  const [, example] = /^## Library$.*?^```ts\n(.*?)^```/ms.exec(world.read(`${ROOT}/README.md`));
+  const [, example] = /^```ts\n(.*?)^```/ms.exec(world.read(`${ROOT}/docs/library.md`));
   // It has no annotations, so that a Node which cannot strip them runs it too.
   for (const name of ["example.js", "example.ts"]) world.write(name, example);
   const platform = `${process.platform}-${process.arch.replace("arm64", "aarch64")}`;
