@@ -75,7 +75,8 @@ const rates = v.strictObject(
 const globs = v.pipe(
   v.union([text, v.array(text)], expected("a pattern or a list of them")),
   readWith((value) => {
-    const patterns = [value].flat();
+    // Text copied from a web page brings spaces that no command or path would match.
+    const patterns = [value].flat().map((pattern) => pattern.replaceAll("\u00a0", " ").trim());
     patterns.forEach(expandBraces);
     return patterns;
   }),

@@ -148,6 +148,12 @@ Deno.test("every bad key of a section is named, and its good ones apply", () => 
   ]);
 });
 
+Deno.test("stray and no-break spaces in a pattern do not keep it from matching", () => {
+  const rule = { remind: "x", setOn: { shell: " npm\u00a0test* " } };
+  const { settings } = parseConfig(JSON.stringify({ sentinels: { rule } }));
+  assertEquals(settings.sentinels[0].setOn.shell, ["npm test*"]);
+});
+
 Deno.test("the JSON Schema is what `deno task schema` writes", () => {
   assertEquals(schema, jsonSchema());
 });
