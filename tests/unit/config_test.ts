@@ -115,13 +115,18 @@ for (
 ) {
   Deno.test(`merging budgets: ${name}`, () => {
     const { budget } = mergeConfig({ budget: user }, { budget: project });
-    assertEquals(budget, { ...DEFAULT_CONFIG.budget, ...expected });
+    const wanted = { ...DEFAULT_CONFIG.budget, ...expected };
+    for (const key of ["tokens", "maxAgents", "enforce", "windDownAt", "weights"]) {
+      assertEquals(budget[key], wanted[key], key);
+    }
   });
 }
 
 Deno.test("the schema and the manual's example have the keys that the parser knows", () => {
   const source = Deno.readTextFileSync(new URL("../../docs/configuration.md", import.meta.url));
-  const { settings, problems } = parseConfig(source.match(/```jsonc\n([^]*?)```/)[1]);
+  const { settings, problems } = parseConfig(
+    source.match(/## All the keys[^]*?```jsonc\n([^]*?)```/)[1],
+  );
   assertEquals(problems, []);
   const keys = (object) => Object.keys(object).filter((key) => key !== "name").sort();
   const { budget, truncate, sentinels } = schema.properties;

@@ -38,7 +38,7 @@ Deno.test("the same lines are kept of a short text as of a long one", () => {
 });
 
 Deno.test("every host's markers are long enough to be searched for in bytes", () => {
-  for (const { markers } of Object.values(HOSTS).map((host) => host.transcripts)) {
+  for (const { markers } of Object.values(HOSTS).flatMap((host) => host.transcripts ?? [])) {
     for (const marker of markers) assert(finderOf(markers)(bytesOf(marker), 0) >= 0, marker);
   }
   assertThrows(() => finderOf(['"id":']), RangeError, "too short");
