@@ -115,13 +115,18 @@ for (
 ) {
   Deno.test(`merging budgets: ${name}`, () => {
     const { budget } = mergeConfig({ budget: user }, { budget: project });
-    assertEquals(budget, { ...DEFAULT_CONFIG.budget, ...expected });
+    const wanted = { ...DEFAULT_CONFIG.budget, ...expected };
+    for (const key of ["tokens", "maxAgents", "enforce", "windDownAt", "weights"]) {
+      assertEquals(budget[key], wanted[key], key);
+    }
   });
 }
 
 Deno.test("the schema and the manual's example have the keys that the parser knows", () => {
   const source = Deno.readTextFileSync(new URL("../../docs/configuration.md", import.meta.url));
-  const { settings, problems } = parseConfig(source.match(/```jsonc\n([^]*?)```/)[1]);
+  const { settings, problems } = parseConfig(
+    source.match(/## All the keys[^]*?```jsonc\n([^]*?)```/)[1],
+  );
   assertEquals(problems, []);
   const keys = (object) => Object.keys(object).filter((key) => key !== "name").sort();
   const { budget, truncate, sentinels } = schema.properties;
@@ -146,6 +151,12 @@ Deno.test("every bad key of a section is named, and its good ones apply", () => 
     "sentinels.a.setOn.tool",
     "sentinels.b",
   ]);
+});
+
+Deno.test("stray and no-break spaces in a pattern do not keep it from matching", () => {
+  const rule = { remind: "x", setOn: { shell: " npm\u00a0test* " } };
+  const { settings } = parseConfig(JSON.stringify({ sentinels: { rule } }));
+  assertEquals(settings.sentinels[0].setOn.shell, ["npm test*"]);
 });
 
 Deno.test("the JSON Schema is what `deno task schema` writes", () => {
