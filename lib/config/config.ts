@@ -19,6 +19,7 @@ export function nestConfig(above: ConfigFile, below: ConfigFile): ConfigFile {
     budget: { ...above.budget, ...below.budget, weights },
     truncate: { ...above.truncate, ...below.truncate },
     sentinels: [...new Map(rules.map((rule) => [rule.name, rule])).values()],
+    ...(above.secrets ?? below.secrets) && { secrets: "mask" },
   };
 }
 
@@ -27,7 +28,7 @@ export function nestConfig(above: ConfigFile, below: ConfigFile): ConfigFile {
  * `forThisRun` takes the place of the session's ceiling in its unit.
  */
 export function mergeConfig(user: ConfigFile, project: ConfigFile, forThisRun?: Amount): Config {
-  const { budget: nested = {}, truncate, sentinels = [] } = nestConfig(user, project);
+  const { budget: nested = {}, truncate, sentinels = [], ...rest } = nestConfig(user, project);
   const [mine, theirs] = [user.budget ?? {}, project.budget ?? {}];
   const own = tightened(mine, theirs);
   const hasSessionLimit = forThisRun || SESSION_LIMITS.some((limit) => mine[limit]);
@@ -46,7 +47,7 @@ export function mergeConfig(user: ConfigFile, project: ConfigFile, forThisRun?: 
     mine.plan;
   const { checkIn = DEFAULT_CONFIG.budget.checkIn } = mine;
   budget.checkIn = hasCeiling || !checkIn ? false : lower(checkIn, theirs.checkIn || undefined);
-  return { budget, truncate: { ...DEFAULT_CONFIG.truncate, ...truncate }, sentinels };
+  return { budget, truncate: { ...DEFAULT_CONFIG.truncate, ...truncate }, sentinels, ...rest };
 }
 
 function lower(one: number | undefined, other: number | undefined): number | undefined {

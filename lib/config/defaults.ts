@@ -30,6 +30,7 @@ export interface Config {
   budget: BudgetConfig;
   truncate: { maxChars: number; contextShare: number };
   sentinels: Rule[];
+  secrets?: "mask";
 }
 
 /**

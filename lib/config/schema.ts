@@ -140,6 +140,10 @@ export const CONFIG_FILE = v.strictObject({
   budget: key(budget, "Limits on what agents spend."),
   truncate: key(truncate, "Limits on the size of tool results."),
   sentinels: key(rules, "Reminders of a last step, by name."),
+  secrets: key(
+    v.literal("mask", expected('"mask"')),
+    "Keeps secrets from the model. Off by default; no other file can turn it off again.",
+  ),
 });
 
 /** The valid settings of one file. */
