@@ -29,3 +29,13 @@ export function secretMaker(seed: number) {
     ],
   };
 }
+
+/** The files below a folder that hold any of the texts. */
+export function filesHolding(folder: string, texts: string[]): string[] {
+  return [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory, isFile }) => {
+    const path = `${folder}/${name}`;
+    if (isDirectory) return filesHolding(path, texts);
+    const content = isFile ? Deno.readTextFileSync(path) : "";
+    return texts.some((text) => content.includes(text)) ? [path] : [];
+  });
+}

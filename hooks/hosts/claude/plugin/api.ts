@@ -46,6 +46,8 @@ export interface Engine {
 
 export type Next<Result = Promise<JsonObject>> = ((event: JsonObject) => Result) & {
   signal: AbortSignal;
+  /** Whether the hook that failed had called it. */
+  called?: boolean;
 };
 
 /** The chunks of one response, and then the whole of it. */
@@ -53,10 +55,15 @@ export type Response = AsyncGenerator<JsonObject, JsonObject>;
 
 type Hook = ($: Engine, event: JsonObject, next: Next) => Promise<JsonObject> | JsonObject;
 
+/** A hook that throws or runs out of time is skipped, unless another answers in its place. */
+interface Registered {
+  catch(hook: Hook): void;
+}
+
 export interface On {
   (name: "turn.step", hook: ($: Engine, event: JsonObject, next: Next<Response>) => Response): void;
-  (name: string, hook: Hook): void;
-  (name: string, matcher: JsonObject, hook: Hook): void;
+  (name: string, hook: Hook): Registered;
+  (name: string, matcher: JsonObject, hook: Hook): Registered;
 }
 
 /** One hook's `$`, in a form that may be stored and passed around. */

@@ -4,6 +4,7 @@
 import { serveArguments } from "../../../relay/protocol.ts";
 import type { Engine, JsonObject, Next, On, Tools } from "./api.ts";
 import { findExecutable } from "./executable.ts";
+import { FAILED, Secrets } from "./secrets.ts";
 import { SessionClient } from "./session_client.ts";
 
 /** Longer than the engine waits for a lock. */
@@ -56,6 +57,30 @@ function toolsOf($: Engine, { signal }: Next<unknown>): Tools {
 
 export function register(on: On): void {
   const client = new SessionClient();
+  const secrets = new Secrets(client);
+
+  on("prompt.submit", async ($, e, next) => next(await secrets.maskPrompt(toolsOf($, next), e)))
+    .catch((_, e, next) => next.called || !secrets.isOn ? next(e) : { drop: FAILED });
+  on("command.run", async ($, e, next) => next(await secrets.mask(toolsOf($, next), e, "args")))
+    .catch((_, e, next) => next(next.called ? e : secrets.withhold(e, "args")));
+  on(
+    "session.append",
+    async ($, e, next) => next(await secrets.mask(toolsOf($, next), e, "message")),
+  ).catch((_, e, next) => next(next.called ? e : secrets.withhold(e, "message")));
+  on(
+    "prompt.attachment",
+    async ($, e, next) => secrets.mask(toolsOf($, next), await next(e), "text"),
+  ).catch(async (_, e, next) => secrets.withhold(await next(e), "text"));
+  on("skill.prompt", async ($, e, next) => secrets.mask(toolsOf($, next), await next(e), "text"))
+    .catch(async (_, e, next) => secrets.withhold(await next(e), "text"));
+  on("prompt.context", async ($, e, next) => secrets.maskContext(toolsOf($, next), await next(e)))
+    .catch(async (_, e, next) => secrets.isOn ? { blocks: [] } : await next(e));
+  // This comes before the permission check, so that a rule judges what really runs.
+  on(
+    "tool.call",
+    { tool: ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
+    ($, e, next) => secrets.restore(toolsOf($, next), e, next),
+  ).catch((_, e, next) => next.called || !secrets.isOn ? next(e) : { deny: FAILED });
 
   // The command hooks take a session's start and end, since they know more of its process.
   on("classic.SessionStart", (_, e, next) => {

@@ -65,6 +65,13 @@ export class SessionClient {
     }
   }
 
+  /** Asks about something that is no event. Rejects if the engine cannot be reached. */
+  async ask(tools: Tools, payload: JsonObject): Promise<JsonObject> {
+    const { reply, notify } = await this.#relay.send(tools, payload);
+    if (notify) throw new Error(notify);
+    return reply;
+  }
+
   async #send(tools: Tools, payload: JsonObject): Promise<Answer> {
     const answer = await this.#relay.send(tools, payload, this.#fault);
     for (const line of answer.notify?.split("\n") ?? []) tools.log(line);

@@ -1,0 +1,60 @@
+import type { JsonObject, Next, Tools } from "./api.ts";
+import type { SessionClient } from "./session_client.ts";
+
+export const FAILED = "[hookkit] Withheld, since secrets could not be masked. See hookkit doctor.";
+
+/** The fields of a row that hold its words. */
+const WORDS = ["text", "content", "args"];
+
+/** Has the engine mask what enters the conversation. While masking is off, only prompts ask. */
+export class Secrets {
+  /** Not known before the engine's first answer. */
+  isOn?: boolean;
+
+  constructor(private client: SessionClient) {}
+
+  async #ask(tools: Tools, payload: JsonObject): Promise<JsonObject> {
+    try {
+      const reply = await this.client.ask(tools, payload);
+      this.isOn = !reply.isOff;
+      return reply;
+    } catch (error) {
+      if (this.isOn) throw error;
+      // Nothing says that masking is wanted. The next event tells the user that hookkit is down.
+      this.isOn = false;
+      return {};
+    }
+  }
+
+  async mask(tools: Tools, event: JsonObject, field: string): Promise<JsonObject> {
+    if (this.isOn === false || !event[field]) return event;
+    const { content } = await this.#ask(tools, { secrets: "content", content: event[field] });
+    return content === undefined ? event : { ...event, [field]: content };
+  }
+
+  /** The configuration may have changed since the last prompt. */
+  maskPrompt(tools: Tools, event: JsonObject): Promise<JsonObject> {
+    this.isOn ||= undefined;
+    return this.mask(tools, event, "text");
+  }
+
+  /** The host renders the instructions from their files, if it is given those. */
+  async maskContext(tools: Tools, context: JsonObject): Promise<JsonObject> {
+    const masked = await this.mask(tools, context, "blocks");
+    return masked === context ? context : { blocks: masked.blocks };
+  }
+
+  withhold(event: JsonObject, field: string): JsonObject {
+    if (!this.isOn) return event;
+    const withheld = (name: string, value: unknown): unknown =>
+      typeof value === "string" && WORDS.includes(name) ? FAILED : value;
+    return { ...event, ...JSON.parse(JSON.stringify({ [field]: event[field] }, withheld)) };
+  }
+
+  async restore(tools: Tools, call: JsonObject, next: Next): Promise<JsonObject> {
+    if (this.isOn === false || !JSON.stringify(call).includes("[secret:")) return next(call);
+    const payload = { secrets: "call", tool_name: call.tool, tool_input: call };
+    const { deny, updatedInput = call } = await this.#ask(tools, payload);
+    return deny ? { deny } : next(updatedInput as JsonObject);
+  }
+}

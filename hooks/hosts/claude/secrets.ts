@@ -1,0 +1,76 @@
+import { supports } from "../../../lib/core/features.ts";
+import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
+import { readStart } from "../../files.ts";
+import type { Door, ToolInput } from "../../secrets/doors.ts";
+import type { Message } from "../host.ts";
+
+/** The tools whose input gets real values in place of placeholders. */
+export const RESTORING_TOOLS = ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"];
+
+/** Less than the host's own cut, which may have gone through a secret. */
+const KEPT_OF_SAVED_OUTPUT = 20_000;
+
+function uncovered(isInProcess: boolean, version: string | undefined): string | undefined {
+  if (isInProcess) {
+    if (supports("claude", "maskStored", version)) return undefined;
+    return "Secrets in prompts and @files are masked for the model, but this version of Claude " +
+      "Code keeps them in the transcript. Update it.";
+  }
+  if (!supports("claude", "replaceResult", version)) {
+    return "Secrets are NOT masked on this version of Claude Code. Update it.";
+  }
+  return "Secrets are masked only in the results of tools that succeed. Those in prompts, @files, " +
+    "instructions, changed files and failed tools reach the model and the transcript. " +
+    "To cover them, use hookkit's plugin on Claude Code 2.1.340 or later.";
+}
+
+function destinationOf(tool: unknown, input: JsonObject): ToolInput["into"] {
+  if (tool === "Bash") return "posix";
+  return tool === "PowerShell" ? "powershell" : [String(input.file_path ?? input.notebook_path)];
+}
+
+/** The host saves a long output before any hook sees it. */
+function withSavedOutputMasked(result: JsonObject, maskFile: (path: string) => void): unknown {
+  const path = asText(result.persistedOutputPath);
+  if (path === undefined) return undefined;
+  maskFile(path);
+  return { ...result, stdout: readStart(path, KEPT_OF_SAVED_OUTPUT) };
+}
+
+export function doorOf(
+  { payload, relay, env }: Message,
+  version: () => string | undefined,
+): Door | undefined {
+  const { hook_event_name: hookEventName, tool_name: tool } = payload;
+  if (!relay && env.HOOKKIT_IN_PROCESS === payload.session_id) return undefined;
+  const specific = (fields: JsonObject, reply: JsonObject = {}): JsonObject =>
+    relay ? { ...fields, ...reply } : {
+      ...reply,
+      hookSpecificOutput: { hookEventName, ...fields, ...asObject(reply.hookSpecificOutput) },
+    };
+
+  if (hookEventName === "UserPromptSubmit") {
+    return { uncovered: uncovered(relay !== undefined, version()) };
+  }
+  if (hookEventName === "PostToolUse") {
+    if (!supports("claude", "replaceResult", version())) return undefined;
+    return {
+      result: "tool_response",
+      prepare: (maskFile) =>
+        tool === "Bash" || tool === "PowerShell"
+          ? withSavedOutputMasked(asObject(payload.tool_response), maskFile)
+          : undefined,
+      replaced: (updatedToolOutput, reply) => specific({ updatedToolOutput }, reply),
+    };
+  }
+  const isCall = relay ? payload.secrets === "call" : hookEventName === "PreToolUse";
+  if (!isCall || !RESTORING_TOOLS.includes(String(tool))) return undefined;
+  const input = asObject(payload.tool_input);
+  return {
+    input,
+    into: destinationOf(tool, input),
+    restored: (updatedInput) => specific({ updatedInput }),
+    refused: (deny) =>
+      relay ? { deny } : specific({ permissionDecision: "deny", permissionDecisionReason: deny }),
+  };
+}

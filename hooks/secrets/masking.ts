@@ -1,0 +1,100 @@
+// Masking and restoring for one project, with what this process has seen so far.
+
+import type { JsonObject } from "../../lib/json.ts";
+import { parentOf, resolvePath } from "../../lib/paths.ts";
+import { maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
+import { type FoundSecret, maskSecrets } from "../../lib/secrets/mask.ts";
+import { restoreSecrets, spellInPowerShell, spellInShell } from "../../lib/secrets/restore.ts";
+import { maskPieces } from "../../lib/secrets/stream.ts";
+import { replaceFile, unlessMissing, writeAll } from "../files.ts";
+import type { ToolInput } from "./doors.ts";
+import { envSecrets, knownValues, readPlainFile } from "./env_files.ts";
+
+/** Placeholders by value, in memory only. Without them, fewer placeholders can be restored. */
+export interface Memory {
+  seen: Map<string, string>;
+  /** A tool that was given one of these may print it with no name beside it. */
+  restored: Map<string, string>;
+}
+
+function listOf(secrets: Map<string, string>): FoundSecret[] {
+  return [...secrets].map(([value, placeholder]) => ({ placeholder, value }));
+}
+
+export function* readPieces(input: Pick<Deno.FsFile, "readSync">, fatal = false): Iterable<string> {
+  const decoder = new TextDecoder("utf-8", { fatal, ignoreBOM: true });
+  const buffer = new Uint8Array(1 << 18);
+  for (let count: number | null = 0; count !== null;) {
+    count = input.readSync(buffer);
+    try {
+      yield decoder.decode(buffer.subarray(0, count ?? 0), { stream: count !== null });
+    } catch (cause) {
+      // Secrets in another encoding would pass unseen.
+      throw new Error("Cannot mask the input: it is not UTF-8 text", { cause });
+    }
+  }
+}
+
+function isIgnoredByGit(path: string): boolean {
+  let cwd = parentOf(path);
+  while (cwd !== parentOf(cwd) && !unlessMissing(() => Deno.statSync(cwd))) cwd = parentOf(cwd);
+  const args = ["-c", "core.fsmonitor=false", "check-ignore", "--quiet", "--", path];
+  return unlessMissing(() => new Deno.Command("git", { args, cwd }).outputSync().success) ?? false;
+}
+
+export class Masking {
+  #inEnvFiles: FoundSecret[];
+  options: { key: string; known: string[] };
+
+  constructor(private project: string, key: string, private memory: Memory) {
+    this.#inEnvFiles = envSecrets(project, key);
+    const known = knownValues([...this.#inEnvFiles, ...listOf(memory.restored).slice(-MAX_KNOWN)]);
+    this.options = { key, known };
+  }
+
+  mask(content: unknown): unknown {
+    const { masked, found } = maskFields(content, this.options);
+    for (const { value, placeholder } of found) this.memory.seen.set(value, placeholder);
+    return masked;
+  }
+
+  maskFile(path: string): void {
+    replaceFile(path, (temporary) => {
+      const original = Deno.openSync(path);
+      const masked = Deno.openSync(temporary, { write: true, create: true, mode: 0o600 });
+      try {
+        for (const text of maskPieces(readPieces(original), this.options)) {
+          writeAll(masked, new TextEncoder().encode(text));
+        }
+      } finally {
+        original.close();
+        masked.close();
+      }
+    });
+  }
+
+  /** Throws, with advice for the model, for a call that must not run. */
+  restore({ input, into }: ToolInput): JsonObject {
+    const files = (Array.isArray(into) ? into : []).map((name) => {
+      const path = resolvePath(this.project, name);
+      return { path, text: readPlainFile(path) };
+    });
+    const text = files.map((file) => file.text).join("\n");
+    const inFiles = maskSecrets(text, this.options).found;
+    const spell = (secret: FoundSecret, before: string): string => {
+      const { value, placeholder } = secret;
+      const unfit = files.find(({ path, text }) => !text.includes(value) && !isIgnoredByGit(path));
+      if (unfit) {
+        throw new Error(
+          `${placeholder} stands for a secret, and ${unfit.path} neither holds it nor is ignored ` +
+            "by git. Refer to an environment variable there, or use a file that git ignores.",
+        );
+      }
+      this.memory.restored.set(value, placeholder);
+      if (Array.isArray(into)) return value;
+      return into === "posix" ? spellInShell(secret, before) : spellInPowerShell(secret);
+    };
+    const found = [...listOf(this.memory.seen), ...this.#inEnvFiles, ...inFiles];
+    return restoreSecrets(input, found, { text, spell });
+  }
+}
