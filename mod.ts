@@ -28,6 +28,7 @@ export {
   type WritePipeline,
 } from "./lib/write/pipeline.ts";
 export { privateMode } from "./lib/write/private.ts";
+export { type Destination, restoreSecrets } from "./lib/secrets/restore.ts";
 export { secretMasking } from "./lib/secrets/handler.ts";
 export {
   type FoundSecret,

@@ -16,13 +16,13 @@ export function marketplaceHooks(): string {
   const [silent, advising] = [MISSING, ADVISE].map((test) =>
     shellEntries("hookkit", "plugin", [test])
   );
-  const groups = silent.map(({ path: [, event], value }, index) => [
-    event,
-    [event === "SessionStart" ? advising[index].value : value],
-  ]);
+  const hooks: Record<string, unknown[]> = {};
+  silent.forEach(({ path: [, event], value }, index) =>
+    (hooks[String(event)] ??= []).push(event === "SessionStart" ? advising[index].value : value)
+  );
   return jsonText({
     modules: ["../hooks/hosts/claude/plugin/module.ts"],
-    hooks: Object.fromEntries(groups),
+    hooks,
   });
 }
 

@@ -1,10 +1,10 @@
 import { oneOf, parseValue, readArguments } from "../cli/arguments.ts";
-import { handle } from "../engine/handle.ts";
 import { writeAll } from "../files.ts";
 import { HOST_NAMES } from "../hosts/mod.ts";
 import { parsePayload, readToEnd } from "../input.ts";
 import { actsOn, PRECEDENCE } from "../install/one_config.ts";
 import { LOCK_DEADLINE_MS } from "../store/file_store.ts";
+import { createHandler } from "../secrets/handle.ts";
 import { logFault } from "../store/log.ts";
 import { systemServices } from "../system.ts";
 
@@ -32,7 +32,7 @@ export async function run(args: string[]): Promise<number> {
       env: Deno.env.toObject(),
       pid: String(Deno.ppid),
     };
-    if (actsOn(message, scope)) ({ reply } = await handle(message, services));
+    if (actsOn(message, scope)) ({ reply } = await createHandler(services)(message));
   } catch (error) {
     logFault(services.store, Date.now(), "Cannot answer a hook call", error);
   }

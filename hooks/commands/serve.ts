@@ -1,10 +1,10 @@
 import { asObject, asText, messageOf } from "../../lib/json.ts";
 import { oneOf, parseValue, readArguments, UsageError } from "../cli/arguments.ts";
-import { handle } from "../engine/handle.ts";
 import { writeAll } from "../files.ts";
 import { HOST_NAMES } from "../hosts/mod.ts";
 import { parsePayload, readLines } from "../input.ts";
 import { type Answer, PROTOCOL } from "../relay/protocol.ts";
+import { createHandler } from "../secrets/handle.ts";
 import { logFault } from "../store/log.ts";
 import { systemServices } from "../system.ts";
 
@@ -31,6 +31,7 @@ export async function run(args: string[]): Promise<number> {
   if (switches.pause) await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
 
   const services = systemServices();
+  const handle = createHandler(services);
   const caller = { host, env: Deno.env.toObject(), pid: String(Deno.ppid) };
   for await (const line of readLines(Deno.stdin)) {
     let answer: Answer;
@@ -38,7 +39,7 @@ export async function run(args: string[]): Promise<number> {
       const { id, payload, fault } = parsePayload(line);
       if (fault) logFault(services.store, Date.now(), String(fault));
       const relay = { id: asText(id) ?? crypto.randomUUID() };
-      answer = await handle({ ...caller, payload: asObject(payload), relay }, services);
+      answer = await handle({ ...caller, payload: asObject(payload), relay });
     } catch (error) {
       logFault(services.store, Date.now(), "Cannot read a plugin's message", error);
       answer = { reply: {}, notify: `hookkit: Cannot read an event: ${messageOf(error)}` };

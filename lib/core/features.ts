@@ -14,6 +14,7 @@ export type Feature =
   | "stopContext"
   | "subagentStopContext"
   | "backgroundDispatch"
+  | "maskStored"
   | "inProcess";
 
 /** Marks what every version of a host accepts, so that it is safe without knowing the version. */
@@ -31,6 +32,7 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
     subagentStopContext: "2.1.163",
     backgroundDispatch: "2.1.287",
     inProcess: "2.1.287",
+    maskStored: "2.1.340",
   },
   codex: {
     addContext: ALWAYS,

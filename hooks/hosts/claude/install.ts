@@ -21,17 +21,20 @@ import { jsonText, moduleText } from "../../install/plugin.ts";
 import { findOnPath, isFile } from "../../install/programs.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
 import { IS_WINDOWS, shellQuote } from "../../install/shells.ts";
+import { NEVER_MASKED } from "../../secrets/key.ts";
 import { MODULE_FILE, pluginFolder, userFolder } from "./folders.ts";
 import { obstaclesTo } from "./obstacles.ts";
 import { SPAWN_TOOLS } from "./payload.ts";
+import { RESTORING_TOOLS } from "./secrets.ts";
 
 /** The events that hookkit hooks. The executable runs for some even beside the in-process module. */
-export const EVENTS: (HookedEvent & { alwaysRuns?: true })[] = [
+export const EVENTS: (HookedEvent & { alwaysRuns?: true; unless?: string })[] = [
   { name: "SessionStart", alwaysRuns: true },
   { name: "SessionEnd", alwaysRuns: true },
   { name: "UserPromptSubmit" },
   { name: "UserPromptExpansion" },
   { name: "PreToolUse", matcher: SPAWN_TOOLS.join("|") },
+  { name: "PreToolUse", matcher: RESTORING_TOOLS.join("|"), unless: NEVER_MASKED },
   { name: "PostToolUse" },
   { name: "PostToolBatch" },
   { name: "SubagentStart" },
@@ -51,8 +54,8 @@ const PROJECT_MARK: Entry = { path: ["env", PROJECT_VARIABLE], value: "1" };
 export function shellEntries(program: string, scope?: string, unless: string[] = []): Entry[] {
   // With `exec` the host is our parent, whose pid links its sessions across /clear.
   const call = ["exec", program, ...hookArguments("claude", scope)].join(" ");
-  return hookEntries(EVENTS, ({ alwaysRuns }) => ({
-    command: [...alwaysRuns ? [] : [HANDLED_IN_PROCESS], ...unless, call].join(" || "),
+  return hookEntries(EVENTS, ({ alwaysRuns, unless: own = [] }) => ({
+    command: [alwaysRuns ? [] : HANDLED_IN_PROCESS, own, unless, call].flat().join(" || "),
     timeout: TIMEOUT_S,
   }));
 }
