@@ -1,7 +1,8 @@
 // Stands before the engine, so that it cuts and saves only what has been masked.
 
-import { asText, type JsonObject, messageOf } from "../../lib/json.ts";
+import { asText, messageOf } from "../../lib/json.ts";
 import { mapTexts } from "../../lib/secrets/fields.ts";
+import { INSTEAD } from "../../lib/secrets/restore.ts";
 import { versionOf } from "../engine/decide.ts";
 import { handle } from "../engine/handle.ts";
 import type { Services } from "../engine/services.ts";
@@ -15,11 +16,16 @@ import type { Door, DoorOf } from "./doors.ts";
 import { userKey } from "./key.ts";
 import { Masking, type Memory } from "./masking.ts";
 
+function unmasked(host: string, promptEvent: string): DoorOf {
+  const uncovered = `Secrets are NOT masked on ${host}: they reach the model and the transcript.`;
+  return ({ payload }) => payload.hook_event_name === promptEvent ? { uncovered } : undefined;
+}
+
 const DOORS: Record<Message["host"], DoorOf> = {
   claude,
   openclaw,
-  codex: () => undefined,
-  gemini: () => undefined,
+  codex: unmasked("Codex", "UserPromptSubmit"),
+  gemini: unmasked("Gemini CLI", "BeforeAgent"),
 };
 
 /** Makes a `handle` that also keeps secrets. It remembers those that it has masked. */
@@ -30,7 +36,7 @@ export function createHandler(services: Services): (message: Message) => Promise
     const door = doorOf(message);
     if (door === undefined) return handle(message, services);
     const named = message.host === "claude" && env.CLAUDE_PROJECT_DIR;
-    const project = named || asText(payload.project ?? payload.cwd) || ".";
+    const project = named || asText(payload.workspace ?? payload.project ?? payload.cwd) || ".";
     const isOn = env.HOOKKIT_OFF !== "1" &&
       services.loadConfig(realFolder(project), undefined).config.secrets === "mask";
     const open = async (): Promise<Masking> =>
@@ -83,17 +89,18 @@ async function passDoor(
     return { ...answer, notify: withLine(answer.notify), reply: { ...answer.reply, ...shown } };
   }
   if ("into" in door) {
-    let input: JsonObject;
     try {
       const hasPlaceholder = JSON.stringify(door.input).includes("[secret:");
-      input = hasPlaceholder ? (await open()).restore(door) : door.input;
+      const input = hasPlaceholder ? (await open()).restore(door) : door.input;
+      if (input === door.input) return { reply: {} };
+      if (door.restored) return { reply: door.restored(input) };
+      throw new Error(`A placeholder cannot be turned back into its secret here. ${INSTEAD}`);
     } catch (error) {
       return { reply: door.refused(`[hookkit] Nothing was done. ${messageOf(error)}`) };
     }
-    return { reply: input === door.input ? {} : door.restored(input) };
   }
   const original = payload[door.result];
-  const result = await masked(original, (masking) => door.prepare?.((at) => masking.maskFile(at)));
+  const result = await masked(original, door.prepare);
   if (result === original) return handle(message, services);
   const answer = await handle(
     { ...message, payload: { ...payload, [door.result]: result } },

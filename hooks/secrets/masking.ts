@@ -2,13 +2,16 @@
 
 import type { JsonObject } from "../../lib/json.ts";
 import { parentOf, resolvePath } from "../../lib/paths.ts";
-import { maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
+import { mapTexts, maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
 import { type FoundSecret, maskSecrets } from "../../lib/secrets/mask.ts";
 import { restoreSecrets, spellInPowerShell, spellInShell } from "../../lib/secrets/restore.ts";
 import { maskPieces } from "../../lib/secrets/stream.ts";
-import { replaceFile, unlessMissing, writeAll } from "../files.ts";
+import { readStart, replaceFile, unlessMissing, writeAll } from "../files.ts";
 import type { ToolInput } from "./doors.ts";
 import { envSecrets, knownValues, readPlainFile } from "./env_files.ts";
+
+const CUT_WORDS = /\S{0,200}(\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n)\S{0,200}/g;
+const MAX_CONTEXT_BYTES = 1 << 19;
 
 /** Placeholders by value, in memory only. Without them, fewer placeholders can be restored. */
 export interface Memory {
@@ -35,6 +38,11 @@ export function* readPieces(input: Pick<Deno.FsFile, "readSync">, fatal = false)
   }
 }
 
+/** Claude Code cuts the middle out of a long error, and half a secret may not look like one. */
+function withoutCutWords(text: string): string {
+  return text.includes(" characters truncated] ...") ? text.replace(CUT_WORDS, "$1") : text;
+}
+
 function isIgnoredByGit(path: string): boolean {
   let cwd = parentOf(path);
   while (cwd !== parentOf(cwd) && !unlessMissing(() => Deno.statSync(cwd))) cwd = parentOf(cwd);
@@ -53,9 +61,16 @@ export class Masking {
   }
 
   mask(content: unknown): unknown {
-    const { masked, found } = maskFields(content, this.options);
+    const { masked, found } = maskFields(mapTexts(content, withoutCutWords), this.options);
     for (const { value, placeholder } of found) this.memory.seen.set(value, placeholder);
     return masked;
+  }
+
+  /** A page of a file may hold part of a secret that only the whole file shows to be one. */
+  learnContext(page: string, path: string): void {
+    const { found } = maskSecrets(readStart(path, MAX_CONTEXT_BYTES), this.options);
+    const onPage = knownValues(found).filter((value) => page.includes(value));
+    this.options.known.push(...onPage.slice(0, MAX_KNOWN));
   }
 
   maskFile(path: string): void {

@@ -2,6 +2,9 @@ import { mapTexts } from "./fields.ts";
 import type { FoundSecret } from "./mask.ts";
 import { PLACEHOLDER } from "./placeholder.ts";
 
+export const INSTEAD = "Leave that text untouched, have a command read the value from its file, " +
+  "or ask the user to put it in.";
+
 /** Where restored values go. Its functions throw for a value that must not go there. */
 export interface Destination {
   /** The text of the file that is changed. A placeholder that it already has is plain text. */
@@ -42,10 +45,7 @@ export function restoreSecrets<T>(
         return spell({ placeholder, value }, text.slice(0, at));
       }
       const why = value === undefined ? "a secret whose value is not known" : "more than one text";
-      throw new Error(
-        `${placeholder} stands for ${why}. Leave that text untouched, have a command read the ` +
-          "value from its file, or ask the user to put it in.",
-      );
+      throw new Error(`${placeholder} stands for ${why}. ${INSTEAD}`);
     }));
 }
 

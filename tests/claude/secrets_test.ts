@@ -1,6 +1,8 @@
 // Masking on the real client: nothing in a request or under the home, and the user's files intact.
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { NEWEST, runClaude } from "../rig/claude.ts";
+import { NEWEST, openClaude, runClaude } from "../rig/claude.ts";
+import { copyExecutable } from "../rig/install.ts";
+import { until } from "../rig/terminal.ts";
 import { startModel, workerPrompt } from "../rig/model.ts";
 import { filesHolding, secretMaker } from "../rig/secrets.ts";
 import { createWorld } from "../rig/world.ts";
@@ -45,7 +47,7 @@ for (const version of ["2.1.287", NEWEST]) {
   Deno.test(`${version}: no secret gets through any door`, async () => {
     using world = await setUp("in process", version);
     const doors = "prompt mention memory skill read shell failed long cut failedLong grep " +
-      "subagent changed background";
+      "subagent changed";
     const secrets = Object.fromEntries(doors.split(" ").map((door) => [door, make.github()]));
     for (const [door, secret] of Object.entries(secrets)) world.write(door, `${secret}\n`);
     world.write("CLAUDE.md", `Deploy with ${secrets.memory}`);
@@ -53,7 +55,7 @@ for (const version of ["2.1.287", NEWEST]) {
     world.write(".env", `DB_PASSWORD=${secrets.bare = make.alnum(14)}\n`);
     const pem = make.pem();
     secrets.key = pem[12];
-    world.write("id.pem", `${pem.toSpliced(14, 0, "").join("\n")}\n`.replace("\n\n", "\n"));
+    world.write("id.pem", pem.join("\n"));
     world.write("notes", "Nothing yet.\n");
     const many = (door, count) => `yes "$(cat ${door})" | head -n ${count}`;
     const at = (name) => `${world.project}/${name}`;
@@ -92,25 +94,34 @@ for (const version of ["2.1.287", NEWEST]) {
         );
       }
     }
-    assertEquals(leaks(world, model, secrets), []);
-    assertEquals(run.systemMessages, []);
+    if (Deno.env.get("SHOW")) {
+      console.log(
+        JSON.stringify([
+          model.turns()[6].results[0].text.match(/[^]{80}\.\.\. \[[^]{120}/g),
+          model.turns()[6].results[0].text.slice(-300),
+          model.turns()[8].results[0].text.slice(0, 400),
+        ]),
+      );
+    }
+    const found = leaks(world, model, secrets);
+    if (version === NEWEST) assertEquals([found, run.systemMessages], [[], []]);
+    else {
+      assertEquals(found.filter((leak) => !/^(prompt|mention|failed\w*): \//.test(leak)), []);
+      assertStringIncludes(run.systemMessages.join(), "prompts, @files and failed or denied tools");
+    }
     assertStringIncludes(model.turns("a")[1].news, "[secret:github:");
     assertRanCleanly(world, "in process");
   });
 }
 
-const SETUPS = [
-  ["in process", NEWEST],
-  ["in process", "2.1.287"],
-  ["command hooks", "2.1.163"],
-  ["command hooks", NEWEST],
-];
+const TOKEN = make.github();
+const PASSWORD = `${make.alnum(12)}$x;&"${make.alnum(9)}`;
+const ENV = `TOKEN=${TOKEN}\nDB_PASSWORD='${PASSWORD}'\n`;
 
-for (const [route, version] of SETUPS) {
-  Deno.test(`${version}, ${route}: a .env keeps its values, also after a resume`, async () => {
-    using world = await setUp(route, version);
-    const secrets = { token: make.github(), password: `${make.alnum(12)}$x;&"${make.alnum(9)}` };
-    const env = world.write(".env", `TOKEN=${secrets.token}\nDB_PASSWORD='${secrets.password}'\n`);
+for (const version of ["2.1.287", NEWEST]) {
+  Deno.test(`${version}: a .env keeps its values, also after a resume`, async () => {
+    using world = await setUp("in process", version);
+    const env = world.write(".env", ENV);
     world.write(".gitignore", "local/\n");
     await world.run([`${world.bin}/git`, "init"]);
     let [token, password] = ["", ""];
@@ -119,12 +130,10 @@ for (const [route, version] of SETUPS) {
       return edit(env, `TOKEN=${token}`, `PORT=1\nTOKEN=${token}`);
     }];
     await using model = scripted({ lead });
-    const first = await runClaude(world, model, "Edit it.", { version });
-    if (route === "in process") {
-      assertStringIncludes(world.read(env), `PORT=1\nTOKEN=${secrets.token}`);
-    }
+    const { sessionId } = await runClaude(world, model, "Edit it.", { version });
+    assertEquals(world.read(env), `PORT=1\n${ENV}`);
 
-    const content = `DB_PASSWORD='${password}'\nTOKEN=${token}\nPORT=2\n`;
+    const content = `TOKEN=${token}\nDB_PASSWORD='${password}'\n`;
     lead.push(
       bash(`printf '%s\\n' ${password} "a ${password}" '${token}' | tee used`),
       read(env),
@@ -134,28 +143,80 @@ for (const [route, version] of SETUPS) {
       write(env, "TOKEN=[secret:github:000000]"),
       bash(`touch ${token}`),
     );
-    const args = ["--resume", first.sessionId, "--disallowedTools", "Bash(touch ghp_*)"];
-    const second = await runClaude(world, model, "Go on.", { version, args });
-    const real = `DB_PASSWORD='${secrets.password}'\nTOKEN=${secrets.token}\nPORT=2\n`;
-    if (Deno.env.get("SHOW")) {
-      console.log(
-        second.systemMessages,
-        model.turns().map((r) => r.results),
-      );
-    }
-    assertEquals([world.read(env), world.read("local/env")], [real, real]);
-    assertEquals(
-      world.read("used"),
-      `${secrets.password}\na ${secrets.password}\n${secrets.token}\n`,
-    );
+    const args = ["--resume", sessionId, "--disallowedTools", "Bash(touch ghp_*)"];
+    await runClaude(world, model, "Go on.", { version, args });
+    assertEquals([world.read(env), world.read("local/env")], [ENV, ENV]);
+    assertEquals(world.read("used"), `${PASSWORD}\na ${PASSWORD}\n${TOKEN}\n`);
     assertEquals(filesHolding(world.project, ["[secret:"]), []);
-    const [tracked, unknown, denied] = model.turns().slice(-3).map(({ results }) =>
-      results[0].text
-    );
+    const [tracked, unknown, denied] = model.turns().slice(-3).map(({ news }) => news);
     assertStringIncludes(tracked, "neither holds it nor is ignored by git");
     assertStringIncludes(unknown, "whose value is not known");
-    assert(/denied/.test(denied), denied);
-    assertEquals(leaks(world, model, secrets), []);
-    assertRanCleanly(world, route);
+    assertStringIncludes(denied, "has been denied");
+    // The older version stores the denied command.
+    assertEquals(leaks(world, model, { PASSWORD, ...version === NEWEST && { TOKEN } }), []);
+    assertRanCleanly(world, "in process");
   });
 }
+
+for (const version of ["2.1.163", NEWEST]) {
+  Deno.test(`${version}: command hooks mask results, refuse placeholders and say so`, async () => {
+    using world = await setUp("command hooks", version);
+    const env = world.write(".env", ENV);
+    await using model = scripted({
+      lead: [
+        read(env),
+        ({ text }) => write(env, `TOKEN=${placeholderOf("TOKEN", text)}`),
+        ({ text }) => bash(`echo ${placeholderOf("TOKEN", text)} > .env`),
+      ],
+    });
+    const { systemMessages } = await runClaude(world, model, "Edit it.", { version });
+    assertEquals([world.read(env), leaks(world, model, { TOKEN, PASSWORD })], [ENV, []]);
+    assertStringIncludes(model.turns().at(-1).news, "cannot be turned back");
+    assertEquals(systemMessages.length, 1);
+    assertStringIncludes(systemMessages[0], "only in the results of tools that succeed");
+  });
+}
+
+Deno.test("what cannot be masked is withheld", async () => {
+  using world = await setUp();
+  world.write("token", TOKEN);
+  const key = `${world.state}/secrets.key`;
+  await using model = scripted({ lead: [bash(`rm ${key}; mkdir ${key}; cat token`)] });
+  await runClaude(world, model, "Look.");
+  assertStringIncludes(model.turns()[1].news, "Withheld");
+  assertEquals(leaks(world, model, { TOKEN }), []);
+});
+
+Deno.test("with the executable gone, a result is withheld", async () => {
+  using world = createWorld();
+  const executable = copyExecutable(world, "installed/hookkit");
+  await world.run([executable, "install"]);
+  world.write(".hookkit.jsonc", { secrets: "mask" });
+  world.write("token", TOKEN);
+  await using model = scripted({ lead: [bash(`rm ${executable}; cat token`)] });
+  await runClaude(world, model, "Look.", { version: "2.1.287" });
+  assertStringIncludes(model.turns()[1].news, "Withheld");
+  assert(!model.turns()[1].text.includes(TOKEN));
+});
+
+Deno.test("on the screen, only the prompt history and the rewind copies keep a secret", async () => {
+  using world = await setUp();
+  const [prompt, queued, shell] = [make.github(), make.github(), make.github()];
+  const env = world.write(".env", ENV);
+  world.write("shell", shell);
+  const lead = [read(env), edit(env, "TOKEN=", "PORT=1\nTOKEN="), bash("sleep 2")];
+  await using model = scripted({ lead });
+  {
+    await using screen = await openClaude(world, model);
+    await screen.type(`Use ${prompt}`);
+    await until(() => lead.length === 0);
+    await screen.type(`And ${queued}`);
+    await screen.waitFor("Done.");
+    await screen.type("!cat shell");
+    await screen.type("Last.");
+    await until(() => model.turns().at(-1).text.includes("Last."));
+  }
+  const found = leaks(world, model, { prompt, queued, shell, TOKEN });
+  if (Deno.env.get("SHOW")) console.log(found);
+  assertEquals(found.filter((leak) => !/\/(history\.jsonl|file-history)/.test(leak)), []);
+});

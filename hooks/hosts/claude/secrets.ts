@@ -2,6 +2,7 @@ import { supports } from "../../../lib/core/features.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { readStart } from "../../files.ts";
 import type { Door, ToolInput } from "../../secrets/doors.ts";
+import type { Masking } from "../../secrets/masking.ts";
 import type { Message } from "../host.ts";
 
 /** The tools whose input gets real values in place of placeholders. */
@@ -13,8 +14,8 @@ const KEPT_OF_SAVED_OUTPUT = 20_000;
 function uncovered(isInProcess: boolean, version: string | undefined): string | undefined {
   if (isInProcess) {
     if (supports("claude", "maskStored", version)) return undefined;
-    return "Secrets in prompts and @files are masked for the model, but this version of Claude " +
-      "Code keeps them in the transcript. Update it.";
+    return "Secrets are masked for the model, but this version of Claude Code keeps those of " +
+      "prompts, @files and failed or denied tools in the transcript. Update it.";
   }
   if (!supports("claude", "replaceResult", version)) {
     return "Secrets are NOT masked on this version of Claude Code. Update it.";
@@ -29,11 +30,16 @@ function destinationOf(tool: unknown, input: JsonObject): ToolInput["into"] {
   return tool === "PowerShell" ? "powershell" : [String(input.file_path ?? input.notebook_path)];
 }
 
-/** The host saves a long output before any hook sees it. */
-function withSavedOutputMasked(result: JsonObject, maskFile: (path: string) => void): unknown {
+/** The host cuts before any hook sees a result: it saves a long output, and reads part of a file. */
+function beforeHostCut({ tool_name, tool_response }: JsonObject, masking: Masking): unknown {
+  const result = asObject(tool_response);
+  const { filePath, content, numLines, totalLines } = asObject(result.file);
+  if (tool_name === "Read" && numLines !== totalLines) {
+    masking.learnContext(String(content), String(filePath));
+  }
   const path = asText(result.persistedOutputPath);
-  if (path === undefined) return undefined;
-  maskFile(path);
+  if (path === undefined || (tool_name !== "Bash" && tool_name !== "PowerShell")) return undefined;
+  masking.maskFile(path);
   return { ...result, stdout: readStart(path, KEPT_OF_SAVED_OUTPUT) };
 }
 
@@ -56,21 +62,21 @@ export function doorOf(
     if (!supports("claude", "replaceResult", version())) return undefined;
     return {
       result: "tool_response",
-      prepare: (maskFile) =>
-        tool === "Bash" || tool === "PowerShell"
-          ? withSavedOutputMasked(asObject(payload.tool_response), maskFile)
-          : undefined,
+      prepare: (masking) => beforeHostCut(payload, masking),
       replaced: (updatedToolOutput, reply) => specific({ updatedToolOutput }, reply),
     };
   }
   const isCall = relay ? payload.secrets === "call" : hookEventName === "PreToolUse";
   if (!isCall || !RESTORING_TOOLS.includes(String(tool))) return undefined;
   const input = asObject(payload.tool_input);
+  const into = destinationOf(tool, input);
+  if (relay) {
+    return { input, into, restored: (input) => ({ input }), refused: (deny) => ({ deny }) };
+  }
+  // The host would store a command hook's new input, and quote it to the model when it is denied.
   return {
     input,
-    into: destinationOf(tool, input),
-    restored: (updatedInput) => specific({ updatedInput }),
-    refused: (deny) =>
-      relay ? { deny } : specific({ permissionDecision: "deny", permissionDecisionReason: deny }),
+    into,
+    refused: (why) => specific({ permissionDecision: "deny", permissionDecisionReason: why }),
   };
 }

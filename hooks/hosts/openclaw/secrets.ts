@@ -16,7 +16,7 @@ export function doorOf({ payload }: Message): Door | undefined {
   const input = asObject(payload.params);
   const shell = Deno.build.os === "windows" ? "powershell" : "posix";
   const files = payload.toolName === "apply_patch"
-    ? patchedFiles(asText(payload.project) ?? ".", input.input) ?? []
+    ? patchedFiles(asText(payload.workspace) ?? ".", input.input) ?? []
     : [String(input.path ?? input.file_path)];
   return {
     input,

@@ -54,7 +54,7 @@ export class Secrets {
   async restore(tools: Tools, call: JsonObject, next: Next): Promise<JsonObject> {
     if (this.isOn === false || !JSON.stringify(call).includes("[secret:")) return next(call);
     const payload = { secrets: "call", tool_name: call.tool, tool_input: call };
-    const { deny, updatedInput = call } = await this.#ask(tools, payload);
-    return deny ? { deny } : next(updatedInput as JsonObject);
+    const { deny, input = call } = await this.#ask(tools, payload);
+    return deny ? { deny } : next(input as JsonObject);
   }
 }

@@ -11,7 +11,10 @@ export interface Api {
   logger: Record<"warn" | "error", (text: string) => void>;
   runtime: {
     version: string;
-    agent: { session: { getSessionEntry(query: { sessionKey: string }): JsonObject | undefined } };
+    agent: {
+      resolveAgentWorkspaceDir(config: JsonObject, agentId: unknown): string;
+      session: { getSessionEntry(query: { sessionKey: string }): JsonObject | undefined };
+    };
   };
   on(name: string, hook: Hook, options?: { priority: number }): void;
   registerAgentToolResultMiddleware(hook: Hook, options: { runtimes: string[] }): void;

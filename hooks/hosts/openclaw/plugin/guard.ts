@@ -3,6 +3,7 @@
 import { Relay } from "../../../relay/relay.ts";
 import type { Api, Hook } from "./api.ts";
 import { type Child, pipes } from "./pipes.ts";
+import { keepSecrets } from "./secrets.ts";
 
 type JsonObject = Record<string, unknown>;
 
@@ -36,6 +37,8 @@ const shared: Shared = everyCopy.hookkitRelay ??= {
 };
 
 export function guardSessions(api: Api): void {
+  const secrets = keepSecrets(api, (payload) => shared.relay.send(pipes, payload));
+
   function runOf({ sessionId, sessionKey = sessionId, workspaceDir }: JsonObject): AgentRun {
     let run = shared.runs.get(sessionKey);
     if (run === undefined) {
@@ -136,16 +139,19 @@ export function guardSessions(api: Api): void {
     // This hook may not return a promise. Later events wait their turn behind the count.
     if (role === "assistant") pass("before_message_write", { usage, model }, context, true);
   }, EARLY);
-  api.on(
-    "before_tool_call",
-    (event, context) =>
-      SPAWN_TOOLS.includes(String(event.toolName))
-        ? pass("before_tool_call", event, context)
-        : undefined,
-  );
+  api.on("before_tool_call", (event, context) => {
+    if (SPAWN_TOOLS.includes(String(event.toolName))) {
+      return pass("before_tool_call", event, context);
+    }
+    return secrets.restore(event, context);
+  });
   api.registerAgentToolResultMiddleware(async (event, context) => {
-    const { result = event.result } = await pass("tool_result", event, context);
-    return { result };
+    const { result = event.result } = await pass("tool_result", {
+      ...event,
+      workspace: secrets.workspaceOf(context),
+    }, context);
+    // The engine has masked it, unless it could not be reached.
+    return { result: secrets.mask(result, context) };
   }, { runtimes: ["openclaw"] });
   api.on(
     "resolve_exec_env",

@@ -1,7 +1,7 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcessByStdio, execFileSync, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
-import { serveArguments } from "../../../relay/protocol.ts";
+import { type Answer, type Request, serveArguments } from "../../../relay/protocol.ts";
 import type { Pipes } from "../../../relay/relay.ts";
 
 // The installer defines this at the top of the file.
@@ -13,6 +13,13 @@ const TIME_LIMIT_MS = 4_000;
 export interface Child {
   process: ChildProcessByStdio<Writable, Readable, null>;
   output: AsyncIterator<string>;
+}
+
+/** For the one hook that may not wait for a promise. */
+export function askNow(payload: Request["payload"]): Answer {
+  const input = `${JSON.stringify({ payload })}\n`;
+  const options = { input, cwd: "/", windowsHide: true, timeout: TIME_LIMIT_MS };
+  return JSON.parse(String(execFileSync(HOOKKIT_EXECUTABLE, serveArguments("openclaw"), options)));
 }
 
 export const pipes: Pipes<Child> = {
