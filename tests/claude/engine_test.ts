@@ -4,7 +4,7 @@ import { listProcesses } from "../../hooks/processes.ts";
 import { keyOf } from "../../hooks/store/records.ts";
 import { openClaude, runClaude, startClaude } from "../rig/claude.ts";
 import { dispatch, fanOut } from "../rig/fan_out.ts";
-import { copyExecutable, replaceWithScript, tree } from "../rig/install.ts";
+import { installCopy, replaceWithScript, tree } from "../rig/install.ts";
 import { startModel } from "../rig/model.ts";
 import { faultsOf } from "../rig/payloads.ts";
 import { until } from "../rig/terminal.ts";
@@ -28,6 +28,12 @@ function clientsTotal(world) {
   const folder = `${world.home}/.claude/projects`;
   const file = tree(folder).find((path) => /^[^/]+\/[^/]+\.jsonl$/.test(path));
   return JSON.parse(world.read(`${folder}/${file}`).match(/^.*"cost-state".*/gm).at(-1));
+}
+
+/** The process of the client that was started with this `--session-id`. */
+function clientOf(session: string): string | undefined {
+  return [...listProcesses()]
+    .find(([, { command }]) => /^\S+\/claude /.test(command) && command.includes(session))?.[0];
 }
 
 /** The `serve` processes of this world's clients. */
@@ -60,8 +66,9 @@ for (const route of ROUTES) {
       return { usage, text: `Answer ${/\w+-question/.exec(news) ?? "given"}.` };
     });
     await install(world, route);
+    const session = crypto.randomUUID();
     await using screen = await openClaude(world, model, {
-      args: ALLOW_SEARCH,
+      args: [...ALLOW_SEARCH, "--session-id", session],
       env: { ...env, CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "1" },
     });
     await screen.type("Go.");
@@ -78,7 +85,7 @@ for (const route of ROUTES) {
     await screen.waitFor("Compacted");
     const running = await status(world);
     await screen.type("/exit");
-    await screen.waitFor("Pane is dead");
+    await until(() => clientOf(session) === undefined);
 
     const [theirs, ours] = [clientsTotal(world), await status(world)];
     assertEquals(model.requests.filter(({ usage }) => usage.input === 30_000).length, 12);
@@ -134,15 +141,16 @@ for (const route of ROUTES) {
     });
     await using two = startModel(next.script);
     await install(world, route);
-    await world.ok(["budget", "start", "1m", "--max-parallel", "8"]);
+    await world.ok(["budget", "start", "20m", "--max-parallel", "8"]);
     const session = crypto.randomUUID();
     const run = runClaude(world, one, "Fan out.", { args: ["--session-id", session] }).catch(
       String,
     );
+    // The model cannot shut down while an answer is held back.
+    using _ = { [Symbol.dispose]: isKilled.resolve };
     await until(() => one.requests.filter(({ number }) => number === 2).length === 8);
-    const [pid] = [...listProcesses()].find(([, { command }]) => command.includes(session));
     const serves = servesOf(world).map(([pid]) => pid);
-    Deno.kill(Number(pid), "SIGKILL");
+    Deno.kill(Number(clientOf(session)), "SIGKILL");
     assertStringIncludes(await run, "Claude Code ended");
     isKilled.resolve();
     await runClaude(world, two, "Fan out.");
@@ -213,8 +221,7 @@ Deno.test("a plugin that is reloaded while a subagent runs counts on, and still 
 
 Deno.test("a fault in mid-session is shown with its cause, and the count catches up", async () => {
   using world = createWorld({ env });
-  const program = copyExecutable(world, "installed/hookkit");
-  await world.run([program, "install"]);
+  const program = await installCopy(world, "installed/hookkit");
   await using model = startModel(({ number }) => {
     if (number === 2) {
       Deno.renameSync(program, `${program}.kept`);
