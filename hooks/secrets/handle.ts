@@ -1,6 +1,6 @@
 // Stands before the engine, so that it cuts and saves only what has been masked.
 
-import { asText, messageOf } from "../../lib/json.ts";
+import { asText, type JsonObject, messageOf } from "../../lib/json.ts";
 import { mapTexts } from "../../lib/secrets/fields.ts";
 import { INSTEAD } from "../../lib/secrets/restore.ts";
 import { versionOf } from "../engine/decide.ts";
@@ -12,9 +12,11 @@ import type { Message } from "../hosts/host.ts";
 import { doorOf as openclaw } from "../hosts/openclaw/secrets.ts";
 import type { Answer } from "../relay/protocol.ts";
 import { logFault } from "../store/log.ts";
-import type { Door, DoorOf } from "./doors.ts";
-import { userKey } from "./key.ts";
+import type { CallDoor, ContentDoor, DoorOf } from "./doors.ts";
+import { hasKey, userKey } from "./key.ts";
 import { Masking, type Memory } from "./masking.ts";
+
+type Open = () => Promise<Masking>;
 
 function unmasked(host: string, promptEvent: string): DoorOf {
   const uncovered = `Secrets are NOT masked on ${host}: they reach the model and the transcript.`;
@@ -31,80 +33,76 @@ const DOORS: Record<Message["host"], DoorOf> = {
 /** Makes a `handle` that also keeps secrets. It remembers those that it has masked. */
 export function createHandler(services: Services): (message: Message) => Promise<Answer> {
   const memory: Memory = { seen: new Map(), restored: new Map() };
-  return async (message) => {
-    const { payload, env } = message;
-    const door = doorOf(message);
-    if (door === undefined) return handle(message, services);
-    const named = message.host === "claude" && env.CLAUDE_PROJECT_DIR;
-    const project = named || asText(payload.workspace ?? payload.project ?? payload.cwd) || ".";
-    const isOn = env.HOOKKIT_OFF !== "1" &&
-      services.loadConfig(realFolder(project), undefined).config.secrets === "mask";
-    const open = async (): Promise<Masking> =>
-      new Masking(project, await userKey(services.store), memory);
+  // A payload with `secrets` is a plugin's own request, and no event for the engine.
+  const next = async (message: Message): Promise<Answer> =>
+    message.payload.secrets ? { reply: {} } : await handle(message, services);
 
-    if (isOn) return await passDoor(door, message, open, services);
-    return payload.secrets ? { reply: { isOff: true } } : handle(message, services);
+  return async (message) => {
+    const { payload, env, host, pid } = message;
+    if (env.HOOKKIT_OFF === "1") return { reply: payload.secrets ? { isOff: true } : {} };
+    const call = { session: "", pid, events: [], transcript: asText(payload.transcript_path) };
+    const door = DOORS[host](message, () => versionOf(message, call));
+    if (door === undefined) return next(message);
+    const named = host === "claude" && env.CLAUDE_PROJECT_DIR;
+    const project = named || asText(payload.workspace ?? payload.project ?? payload.cwd) || ".";
+    const isOn = services.loadConfig(realFolder(project), undefined).config.secrets === "mask";
+    const open: Open = async () => new Masking(project, await userKey(services.store), memory);
+
+    if ("into" in door) {
+      return { reply: isOn || hasKey(services.store) ? await restored(door, open, isOn) : {} };
+    }
+    if (!isOn) return payload.secrets ? { reply: { isOff: true } } : next(message);
+    if ("options" in door) return { reply: (await open()).options };
+    if ("uncovered" in door) {
+      return withNotice(await next(message), door.uncovered, message, services);
+    }
+
+    const content = await masked(door, payload[door.field], open, services);
+    if (content === payload[door.field]) return next(message);
+    const answer = await next({ ...message, payload: { ...payload, [door.field]: content } });
+    return { ...answer, reply: door.replaced(content, answer.reply) };
   };
 }
 
-/** A payload with `secrets` is a plugin's own request, and no event for the engine. */
-function doorOf(message: Message): Door | "content" | "options" | undefined {
-  const { payload, host, pid } = message;
-  if (payload.secrets === "content" || payload.secrets === "options") return payload.secrets;
-  const call = { session: "", pid, events: [], transcript: asText(payload.transcript_path) };
-  return DOORS[host](message, () => versionOf(message, call));
+/** What cannot be masked is withheld. */
+async function masked(
+  door: ContentDoor,
+  content: unknown,
+  open: Open,
+  { store, clock }: Services,
+): Promise<unknown> {
+  try {
+    const masking = await open();
+    return masking.mask(door.prepare?.(masking) ?? content);
+  } catch (error) {
+    logFault(store, clock.now(), "Cannot mask secrets", error);
+    const why = `[hookkit] Withheld, since it could not be masked: ${messageOf(error)}`;
+    return mapTexts(content, (text) => text && why);
+  }
 }
 
-async function passDoor(
-  door: Door | "content" | "options",
-  message: Message,
-  open: () => Promise<Masking>,
-  services: Services,
-): Promise<Answer> {
-  const { payload } = message;
-  /** What cannot be masked is withheld. */
-  async function masked(content: unknown, read?: (masking: Masking) => unknown): Promise<unknown> {
-    try {
-      const masking = await open();
-      return masking.mask(read?.(masking) ?? content);
-    } catch (error) {
-      logFault(services.store, services.clock.now(), "Cannot mask secrets", error);
-      const why = `[hookkit] Withheld, since it could not be masked: ${messageOf(error)}`;
-      return mapTexts(content, (text) => text && why);
-    }
+async function restored(door: CallDoor, open: Open, isOn: boolean): Promise<JsonObject> {
+  if (!door.blanks && !JSON.stringify(door.input).includes("[secret:")) return {};
+  try {
+    const input = (await open()).restore(door, isOn);
+    if (input === door.input) return {};
+    if (door.restored) return door.restored(input);
+    throw new Error(`A placeholder cannot be turned back into its secret here. ${INSTEAD}`);
+  } catch (error) {
+    return door.refused(`[hookkit] Nothing was done. ${messageOf(error)}`);
   }
+}
 
-  if (door === "options") return { reply: (await open()).options };
-  if (door === "content") {
-    const content = await masked(payload.content);
-    return { reply: content === payload.content ? {} : { content } };
-  }
-  if ("uncovered" in door) {
-    const answer = await handle(message, services);
-    const line = door.uncovered && `hookkit: ${door.uncovered}`;
-    const session = payload.session_id ?? payload.session;
-    if (!line || !services.store.markOnce(`${session}\n${line}`)) return answer;
-    const withLine = (lines: unknown): string => lines ? `${lines}\n${line}` : line;
-    const shown = !message.relay && { systemMessage: withLine(answer.reply.systemMessage) };
-    return { ...answer, notify: withLine(answer.notify), reply: { ...answer.reply, ...shown } };
-  }
-  if ("into" in door) {
-    try {
-      const hasPlaceholder = JSON.stringify(door.input).includes("[secret:");
-      const input = hasPlaceholder ? (await open()).restore(door) : door.input;
-      if (input === door.input) return { reply: {} };
-      if (door.restored) return { reply: door.restored(input) };
-      throw new Error(`A placeholder cannot be turned back into its secret here. ${INSTEAD}`);
-    } catch (error) {
-      return { reply: door.refused(`[hookkit] Nothing was done. ${messageOf(error)}`) };
-    }
-  }
-  const original = payload[door.result];
-  const result = await masked(original, door.prepare);
-  if (result === original) return handle(message, services);
-  const answer = await handle(
-    { ...message, payload: { ...payload, [door.result]: result } },
-    services,
-  );
-  return { ...answer, reply: door.replaced(result, answer.reply) };
+/** Tells the user once a session what is not covered. */
+function withNotice(
+  answer: Answer,
+  uncovered: string | undefined,
+  { payload, relay }: Message,
+  { store }: Services,
+): Answer {
+  const session = payload.session_id ?? payload.session;
+  if (!uncovered || !store.markOnce(`${session}\n${uncovered}`)) return answer;
+  const after = (lines: unknown): string => `${lines ? `${lines}\n` : ""}hookkit: ${uncovered}`;
+  const shown = !relay && { systemMessage: after(answer.reply.systemMessage) };
+  return { ...answer, notify: after(answer.notify), reply: { ...answer.reply, ...shown } };
 }

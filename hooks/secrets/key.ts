@@ -7,6 +7,10 @@ const KEY_FILE = "secrets.key";
 export const NEVER_MASKED = '[ -z "$LOCALAPPDATA" -a ! -e ' +
   `"\${HOOKKIT_STATE_DIR:-\${XDG_STATE_HOME:-$HOME/.local/state}}/hookkit/${KEY_FILE}" ]`;
 
+export function hasKey(store: Store): boolean {
+  return readText(store, KEY_FILE) !== undefined;
+}
+
 /** The user's random key for placeholders, made the first time that it is needed. */
 export async function userKey(store: Store): Promise<string> {
   const read = (): string | undefined => readText(store, KEY_FILE)?.trim() || undefined;

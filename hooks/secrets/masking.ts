@@ -2,15 +2,19 @@
 
 import type { JsonObject } from "../../lib/json.ts";
 import { parentOf, resolvePath } from "../../lib/paths.ts";
-import { mapTexts, maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
+import { maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
 import { type FoundSecret, maskSecrets } from "../../lib/secrets/mask.ts";
-import { restoreSecrets, spellInPowerShell, spellInShell } from "../../lib/secrets/restore.ts";
+import {
+  INSTEAD,
+  restoreSecrets,
+  spellInPowerShell,
+  spellInShell,
+} from "../../lib/secrets/restore.ts";
 import { maskPieces } from "../../lib/secrets/stream.ts";
 import { readStart, replaceFile, unlessMissing, writeAll } from "../files.ts";
-import type { ToolInput } from "./doors.ts";
+import type { CallDoor } from "./doors.ts";
 import { envSecrets, knownValues, readPlainFile } from "./env_files.ts";
 
-const CUT_WORDS = /\S{0,200}(\n\n\.\.\. \[\d+ characters truncated\] \.\.\.\n\n)\S{0,200}/g;
 const MAX_CONTEXT_BYTES = 1 << 19;
 
 /** Placeholders by value, in memory only. Without them, fewer placeholders can be restored. */
@@ -38,11 +42,6 @@ export function* readPieces(input: Pick<Deno.FsFile, "readSync">, fatal = false)
   }
 }
 
-/** Claude Code cuts the middle out of a long error, and half a secret may not look like one. */
-function withoutCutWords(text: string): string {
-  return text.includes(" characters truncated] ...") ? text.replace(CUT_WORDS, "$1") : text;
-}
-
 function isIgnoredByGit(path: string): boolean {
   let cwd = parentOf(path);
   while (cwd !== parentOf(cwd) && !unlessMissing(() => Deno.statSync(cwd))) cwd = parentOf(cwd);
@@ -61,7 +60,7 @@ export class Masking {
   }
 
   mask(content: unknown): unknown {
-    const { masked, found } = maskFields(mapTexts(content, withoutCutWords), this.options);
+    const { masked, found } = maskFields(content, this.options);
     for (const { value, placeholder } of found) this.memory.seen.set(value, placeholder);
     return masked;
   }
@@ -88,14 +87,26 @@ export class Masking {
     });
   }
 
-  /** Throws, with advice for the model, for a call that must not run. */
-  restore({ input, into }: ToolInput): JsonObject {
+  /**
+   * Throws, with advice for the model, for a call that must not run. With masking off, only a call
+   * that has a known placeholder, left from when it was on, is looked at.
+   */
+  restore({ input, into, blanks }: CallDoor, isOn: boolean): JsonObject {
     const files = (Array.isArray(into) ? into : []).map((name) => {
       const path = resolvePath(this.project, name);
       return { path, text: readPlainFile(path) };
     });
     const text = files.map((file) => file.text).join("\n");
     const inFiles = maskSecrets(text, this.options).found;
+    const found = [...listOf(this.memory.seen), ...this.#inEnvFiles, ...inFiles];
+    const written = JSON.stringify(input);
+    const blank = blanks &&
+      written.match(blanks)?.find((one) =>
+        !text.includes(one) && (one.startsWith("[secre") || isOn && inFiles.length > 0)
+      );
+    if (blank) throw new Error(`${blank} is what is left of a hidden secret. ${INSTEAD}`);
+    if (!isOn && !found.some(({ placeholder }) => written.includes(placeholder))) return input;
+
     const spell = (secret: FoundSecret, before: string): string => {
       const { value, placeholder } = secret;
       const unfit = files.find(({ path, text }) => !text.includes(value) && !isIgnoredByGit(path));
@@ -109,7 +120,6 @@ export class Masking {
       if (Array.isArray(into)) return value;
       return into === "posix" ? spellInShell(secret, before) : spellInPowerShell(secret);
     };
-    const found = [...listOf(this.memory.seen), ...this.#inEnvFiles, ...inFiles];
     return restoreSecrets(input, found, { text, spell });
   }
 }

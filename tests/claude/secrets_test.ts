@@ -1,7 +1,8 @@
 // Masking on the real client: nothing in a request or under the home, and the user's files intact.
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assertEquals, assertStringIncludes } from "@std/assert";
 import { NEWEST, openClaude, runClaude } from "../rig/claude.ts";
 import { copyExecutable } from "../rig/install.ts";
+import { mcpRows, ROWS_SERVER } from "../rig/mcp.ts";
 import { until } from "../rig/terminal.ts";
 import { startModel, workerPrompt } from "../rig/model.ts";
 import { filesHolding, secretMaker } from "../rig/secrets.ts";
@@ -39,7 +40,8 @@ function leaks(world, model, secrets) {
   return Object.entries(secrets).flatMap(([door, secret]) => {
     const parts = [secret.slice(4, 12), secret.slice(-8)];
     const sent = parts.some((part) => requests.includes(part)) ? ["a request"] : [];
-    return [...sent, ...filesHolding(world.home, parts)].map((place) => `${door}: ${place}`);
+    const stored = [world.home, `${world.root}/tmp`].flatMap((at) => filesHolding(at, parts));
+    return [...sent, ...stored].map((place) => `${door}: ${place}`);
   });
 }
 
@@ -47,7 +49,7 @@ for (const version of ["2.1.287", NEWEST]) {
   Deno.test(`${version}: no secret gets through any door`, async () => {
     using world = await setUp("in process", version);
     const doors = "prompt mention memory skill read shell failed long cut failedLong grep " +
-      "subagent changed";
+      "subagent changed mcp mcpLong";
     const secrets = Object.fromEntries(doors.split(" ").map((door) => [door, make.github()]));
     for (const [door, secret] of Object.entries(secrets)) world.write(door, `${secret}\n`);
     world.write("CLAUDE.md", `Deploy with ${secrets.memory}`);
@@ -73,6 +75,8 @@ for (const version of ["2.1.287", NEWEST]) {
           input: { pattern: "_", path: "lines", output_mode: "content", head_limit: 0 },
         },
         { name: "Read", input: { file_path: at("id.pem"), offset: 10, limit: 6 } },
+        mcpRows("whole", 300, at("mcp")),
+        mcpRows("plain", 3000, at("mcpLong")),
         { name: "Skill", input: { skill: "ship" } },
         read(at("notes")),
         bash("sleep 0.1; cat changed >> notes"),
@@ -83,32 +87,15 @@ for (const version of ["2.1.287", NEWEST]) {
     const prompt = `Use ${secrets.prompt} and @mention`;
     const run = await runClaude(world, model, prompt, {
       version,
-      args: ["--tools=Bash,Read,Grep,Skill,Agent"],
+      args: ["--tools=Bash,Read,Grep,Skill,Agent", ...ROWS_SERVER],
     });
-    if (Deno.env.get("SHOW")) {
-      for (const r of model.turns()) {
-        console.log(
-          r.results.map((x) =>
-            x.text.slice(0, 300) + (x.text.match(/.{0,60}\s*\.\.\. \[.*\s*.{0,60}/) ?? "")
-          ),
-        );
-      }
-    }
-    if (Deno.env.get("SHOW")) {
-      console.log(
-        JSON.stringify([
-          model.turns()[6].results[0].text.match(/[^]{80}\.\.\. \[[^]{120}/g),
-          model.turns()[6].results[0].text.slice(-300),
-          model.turns()[8].results[0].text.slice(0, 400),
-        ]),
-      );
-    }
     const found = leaks(world, model, secrets);
     if (version === NEWEST) assertEquals([found, run.systemMessages], [[], []]);
     else {
       assertEquals(found.filter((leak) => !/^(prompt|mention|failed\w*): \//.test(leak)), []);
       assertStringIncludes(run.systemMessages.join(), "prompts, @files and failed or denied tools");
     }
+    assertEquals(model.turns().filter(({ news }) => news.includes("No such tool")), []);
     assertStringIncludes(model.turns("a")[1].news, "[secret:github:");
     assertRanCleanly(world, "in process");
   });
@@ -177,6 +164,20 @@ for (const version of ["2.1.163", NEWEST]) {
   });
 }
 
+Deno.test("a session that is resumed with masking off still gets its values back", async () => {
+  using world = await setUp();
+  const env = world.write(".env", ENV);
+  const lead = [read(env)];
+  await using model = scripted({ lead });
+  const { sessionId } = await runClaude(world, model, "Read it.");
+  const token = placeholderOf("TOKEN", model.turns()[1].text);
+  world.write(".hookkit.jsonc", {});
+  lead.push(bash(`echo TOKEN=${token} > .env`), bash("echo [secret:a:000000] > plain; cat .env"));
+  await runClaude(world, model, "Go on.", { args: ["--resume", sessionId] });
+  assertEquals(world.read("plain"), "[secret:a:000000]\n");
+  assertStringIncludes(model.turns().at(-1).news, `TOKEN=${TOKEN}`);
+});
+
 Deno.test("what cannot be masked is withheld", async () => {
   using world = await setUp();
   world.write("token", TOKEN);
@@ -187,19 +188,24 @@ Deno.test("what cannot be masked is withheld", async () => {
   assertEquals(leaks(world, model, { TOKEN }), []);
 });
 
-Deno.test("with the executable gone, a result is withheld", async () => {
+Deno.test("with the executable gone, a result is withheld and a placeholder refused", async () => {
   using world = createWorld();
   const executable = copyExecutable(world, "installed/hookkit");
   await world.run([executable, "install"]);
   world.write(".hookkit.jsonc", { secrets: "mask" });
   world.write("token", TOKEN);
-  await using model = scripted({ lead: [bash(`rm ${executable}; cat token`)] });
+  await using model = scripted({
+    lead: [
+      bash(`rm -r ${executable} ${world.home}/.local/bin; cat token`),
+      bash("echo [secret:github:000000] > token"),
+    ],
+  });
   await runClaude(world, model, "Look.", { version: "2.1.287" });
   assertStringIncludes(model.turns()[1].news, "Withheld");
-  assert(!model.turns()[1].text.includes(TOKEN));
+  assertEquals([model.turns()[1].text.includes(TOKEN), world.read("token")], [false, TOKEN]);
 });
 
-Deno.test("on the screen, only the prompt history and the rewind copies keep a secret", async () => {
+Deno.test("on the screen, only the rewind copies keep a secret", async () => {
   using world = await setUp();
   const [prompt, queued, shell] = [make.github(), make.github(), make.github()];
   const env = world.write(".env", ENV);
@@ -215,8 +221,9 @@ Deno.test("on the screen, only the prompt history and the rewind copies keep a s
     await screen.type("!cat shell");
     await screen.type("Last.");
     await until(() => model.turns().at(-1).text.includes("Last."));
+    const history = `${world.home}/.claude/history.jsonl`;
+    await until(() => filesHolding(`${world.home}/.claude`, ["Last."]).includes(history));
   }
   const found = leaks(world, model, { prompt, queued, shell, TOKEN });
-  if (Deno.env.get("SHOW")) console.log(found);
-  assertEquals(found.filter((leak) => !/\/(history\.jsonl|file-history)/.test(leak)), []);
+  assertEquals(found.filter((leak) => !leak.includes("/file-history/")), []);
 });

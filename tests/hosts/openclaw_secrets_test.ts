@@ -4,32 +4,55 @@ import { setUpOpenClaw } from "../rig/openclaw.ts";
 import { filesHolding, secretMaker } from "../rig/secrets.ts";
 import { createWorld } from "../rig/world.ts";
 
-Deno.test("OpenClaw masks results and what it stores, and restores values in calls", async () => {
+const exec = (command) => ({ name: "exec", input: { command } });
+const write = (path, content) => ({ name: "write", input: { path, content } });
+
+Deno.test("OpenClaw masks results and what it stores, and a .env keeps its values", async () => {
   using world = createWorld();
   const make = secretMaker(3);
   const [password, prompt] = [make.alnum(20), make.github()];
   world.write(".env", `DB_PASSWORD=${password}\n`);
   world.write(".hookkit.jsonc", { secrets: "mask" });
-  await using model = startModel(({ kind, number, text }) => {
-    const [placeholder] = text.match(/\[secret:value:\w+\]/) ?? [];
-    const content = `PORT=1\nDB_PASSWORD=${placeholder}\n`;
-    const call = [
-      { name: "read", input: { path: ".env" } },
-      { name: "write", input: { path: ".env", content } },
-      { name: "exec", input: { command: `echo ${placeholder} | tee used; exit 1` } },
-      { name: "write", input: { path: "config.js", content } },
-    ][number - 1];
-    return kind === "turn" && call ? { calls: [call] } : {};
+  const shown = (text) => [...text.matchAll(/DB_PASSWORD=([^\s"\\]+)/g)].at(-1)[1];
+  let placeholder = "";
+  const calls = [
+    () => exec("cat .env"),
+    ({ news }) => write(".env", `PORT=1\nDB_PASSWORD=${placeholder = shown(news)}\n`),
+    () => exec(`echo ${placeholder} | tee used; exit 1`),
+    () => write("config.js", placeholder),
+    // OpenClaw shortens the value by itself in a read, and a placeholder in a URL.
+    () => ({ name: "read", input: { path: ".env" } }),
+    ({ news }) => write(".env", `DB_PASSWORD=${shown(news)}\n`),
+  ];
+  await using model = startModel((request) => {
+    const call = request.kind === "turn" && calls.shift()?.(request);
+    return call ? { calls: [call] } : {};
   });
   const openclaw = await setUpOpenClaw(world, model);
   await world.ok(["install", "--host", "openclaw"]);
   const env = { OPENCLAW_TRAJECTORY: "0" };
-  const { stdout, stderr } = await openclaw.local("s", `Use ${prompt}`, { env });
+  const first = await openclaw.local("s", `Use ${prompt}`, { env });
+  calls.push(
+    ({ text }) =>
+      write(
+        ".env",
+        `PORT=2\n${/DB_PASSWORD=\[\S+?\]/.exec(text)[0]}\nURL=postgres://a:${placeholder}@b\n`,
+      ),
+    () => exec("cat .env"),
+    ({ news }) => write(".env", /URL=\S+/.exec(news)[0]),
+  );
+  const second = await openclaw.local("s", "Go on.", { env });
 
-  assertEquals(world.read(".env"), `PORT=1\nDB_PASSWORD=${password}\n`);
+  assertEquals(
+    world.read(".env"),
+    `PORT=2\nDB_PASSWORD=${password}\nURL=postgres://a:${password}@b\n`,
+  );
   assertEquals(world.read("used"), `${password}\n`);
-  assertStringIncludes(model.turns().at(-1).news, "neither holds it nor is ignored");
+  const news = model.turns().map(({ news }) => news);
+  assertStringIncludes(news[4], "neither holds it nor is ignored");
+  for (const at of [6, 10]) assertStringIncludes(news[at], "what is left of a hidden secret");
   assert(!JSON.stringify(model.requests).includes(password));
   assertEquals(filesHolding(world.home, [password, prompt]), []);
-  assertStringIncludes(stdout + stderr, "still reaches the model");
+  const isTold = ({ stderr }) => stderr.includes("still reaches the model");
+  assertEquals([first, second].map(isTold), [true, false]);
 });

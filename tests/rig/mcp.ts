@@ -13,10 +13,10 @@ export const ROWS_SERVER = [
   "--allowedTools=mcp__rows",
 ];
 
-/** A call for so many rows of 100 characters. */
-export const mcpRows = (tool: "whole" | "plain", rows: number) => ({
+/** A call for so many rows of 100 characters, each with the text of `file` in it. */
+export const mcpRows = (tool: "whole" | "plain", rows: number, file?: string) => ({
   name: `mcp__rows__${tool}`,
-  input: { rows },
+  input: { rows, file },
 });
 
 const inputSchema = { type: "object", properties: { rows: { type: "number" } } };
@@ -32,8 +32,9 @@ const answers = {
     serverInfo: { name: "rows", version: "1.0.0" },
   }),
   "tools/list": () => ({ tools }),
-  "tools/call": ({ arguments: { rows } }) => {
-    const row = (_, at) => `${`row ${at + 1} `.padEnd(99, ".")}\n`;
+  "tools/call": ({ arguments: { rows, file } }) => {
+    const quoted = file ? Deno.readTextFileSync(file) : "";
+    const row = (_, at) => `${`row ${at + 1} ${quoted}`.padEnd(99, ".")}\n`;
     return { content: [{ type: "text", text: Array.from({ length: rows }, row).join("") }] };
   },
 };

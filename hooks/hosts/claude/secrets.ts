@@ -1,7 +1,9 @@
 import { supports } from "../../../lib/core/features.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import { readStart } from "../../files.ts";
-import type { Door, ToolInput } from "../../secrets/doors.ts";
+import { mapTexts } from "../../../lib/secrets/fields.ts";
+import { withoutFirstWord, withoutLastWord } from "../../../lib/secrets/cut_words.ts";
+import { listFolder, readStart } from "../../files.ts";
+import type { CallDoor, Door } from "../../secrets/doors.ts";
 import type { Masking } from "../../secrets/masking.ts";
 import type { Message } from "../host.ts";
 
@@ -10,6 +12,10 @@ export const RESTORING_TOOLS = ["Bash", "PowerShell", "Write", "Edit", "MultiEdi
 
 /** Less than the host's own cut, which may have gone through a secret. */
 const KEPT_OF_SAVED_OUTPUT = 20_000;
+
+const ERROR_CUT = /\n\n\.\.\. \[(\d+) characters truncated\] \.\.\.\n\n/;
+/** An error that lost this much of its middle had reached the host's limit, and lost its end too. */
+const CUT_AT_THE_LIMIT = 19_000;
 
 function uncovered(isInProcess: boolean, version: string | undefined): string | undefined {
   if (isInProcess) {
@@ -25,13 +31,32 @@ function uncovered(isInProcess: boolean, version: string | undefined): string | 
     "To cover them, use hookkit's plugin on Claude Code 2.1.340 or later.";
 }
 
-function destinationOf(tool: unknown, input: JsonObject): ToolInput["into"] {
+function destinationOf(tool: unknown, input: JsonObject): CallDoor["into"] {
   if (tool === "Bash") return "posix";
   return tool === "PowerShell" ? "powershell" : [String(input.file_path ?? input.notebook_path)];
 }
 
+/** The host cuts a long error anywhere, and half a secret may not look like one. */
+function withoutCutWords(text: string): string {
+  const cut = ERROR_CUT.exec(text);
+  if (cut === null) return text;
+  const head = withoutLastWord(text.slice(0, cut.index));
+  // The name beside a value may be what was cut, so the rest of that line goes too.
+  const tail = withoutFirstWord(text.slice(cut.index + cut[0].length).replace(/^.{0,200}/, ""));
+  return head + cut[0] + (Number(cut[1]) < CUT_AT_THE_LIMIT ? tail : withoutLastWord(tail));
+}
+
 /** The host cuts before any hook sees a result: it saves a long output, and reads part of a file. */
-function beforeHostCut({ tool_name, tool_response }: JsonObject, masking: Masking): unknown {
+function beforeHostCut(payload: JsonObject, masking: Masking): unknown {
+  const { tool_name, tool_response, transcript_path } = payload;
+  if (String(tool_name).startsWith("mcp__")) {
+    const folder = String(transcript_path).replace(/\.jsonl$/, "/tool-results");
+    const text = JSON.stringify(tool_response ?? "");
+    const saved = listFolder(folder).filter(({ name }) =>
+      /\.(txt|json)$/.test(name) && text.includes(name)
+    );
+    for (const { name } of saved) masking.maskFile(`${folder}/${name}`);
+  }
   const result = asObject(tool_response);
   const { filePath, content, numLines, totalLines } = asObject(result.file);
   if (tool_name === "Read" && numLines !== totalLines) {
@@ -55,13 +80,17 @@ export function doorOf(
       hookSpecificOutput: { hookEventName, ...fields, ...asObject(reply.hookSpecificOutput) },
     };
 
+  if (payload.secrets === "content") {
+    const prepare = (): unknown => mapTexts(payload.content, withoutCutWords);
+    return { field: "content", prepare, replaced: (content) => ({ content }) };
+  }
   if (hookEventName === "UserPromptSubmit") {
     return { uncovered: uncovered(relay !== undefined, version()) };
   }
   if (hookEventName === "PostToolUse") {
     if (!supports("claude", "replaceResult", version())) return undefined;
     return {
-      result: "tool_response",
+      field: "tool_response",
       prepare: (masking) => beforeHostCut(payload, masking),
       replaced: (updatedToolOutput, reply) => specific({ updatedToolOutput }, reply),
     };

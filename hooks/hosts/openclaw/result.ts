@@ -4,7 +4,7 @@ import { textsOf } from "../../../lib/truncate/content.ts";
 import { DEFAULT_LIMITS, maxToolResultChars } from "../../../lib/truncate/limit.ts";
 
 /** OpenClaw drops what lies past this before a plugin sees a text, and does not say so. */
-const MAX_SEEN = 100_000;
+export const MAX_SEEN = 100_000;
 const ROOM_FOR_NOTES = 1_000;
 
 export const CLIPPED_NOTE = "[hookkit] The output was longer than the notice says: " +

@@ -4,7 +4,7 @@
 import { serveArguments } from "../../../relay/protocol.ts";
 import type { Engine, JsonObject, Next, On, Tools } from "./api.ts";
 import { findExecutable } from "./executable.ts";
-import { FAILED, Secrets } from "./secrets.ts";
+import { FAILED, Secrets, UNRESTORED } from "./secrets.ts";
 import { SessionClient } from "./session_client.ts";
 
 /** Longer than the engine waits for a lock. */
@@ -80,7 +80,12 @@ export function register(on: On): void {
     "tool.call",
     { tool: ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
     ($, e, next) => secrets.restore(toolsOf($, next), e, next),
-  ).catch((_, e, next) => next.called || !secrets.isOn ? next(e) : { deny: FAILED });
+  ).catch((_, e, next) => next.called ? next(e) : { deny: UNRESTORED });
+  on(
+    "classic.PreToolUse",
+    { tool: ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
+    ($, e, next) => client.claiming(toolsOf($, next), () => next(e)),
+  );
 
   // The command hooks take a session's start and end, since they know more of its process.
   on("classic.SessionStart", (_, e, next) => {

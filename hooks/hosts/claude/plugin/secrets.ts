@@ -3,6 +3,9 @@ import type { SessionClient } from "./session_client.ts";
 
 export const FAILED = "[hookkit] Withheld, since secrets could not be masked. See hookkit doctor.";
 
+export const UNRESTORED = "[hookkit] Nothing was done, since a placeholder could not be checked.";
+
+const PLACEHOLDER = /\[secret:\w+:\w+\]/;
 /** The fields of a row that hold its words. */
 const WORDS = ["text", "content", "args"];
 
@@ -51,10 +54,11 @@ export class Secrets {
     return { ...event, ...JSON.parse(JSON.stringify({ [field]: event[field] }, withheld)) };
   }
 
+  /** Also while masking is off: a resumed conversation may still have placeholders. */
   async restore(tools: Tools, call: JsonObject, next: Next): Promise<JsonObject> {
-    if (this.isOn === false || !JSON.stringify(call).includes("[secret:")) return next(call);
+    if (!PLACEHOLDER.test(JSON.stringify(call))) return next(call);
     const payload = { secrets: "call", tool_name: call.tool, tool_input: call };
-    const { deny, input = call } = await this.#ask(tools, payload);
+    const { deny, input = call } = await this.client.ask(tools, payload);
     return deny ? { deny } : next(input as JsonObject);
   }
 }

@@ -30,16 +30,21 @@ export class SessionClient {
     this.enter(payload);
     const reply = await this.raise(tools, String(payload.hook_event_name), payload);
     if (reply === undefined) return rest();
+    const others = await this.claiming(tools, rest);
+    if (reply.deny) return reply;
+    const additionalContext = [others.additionalContext ?? [], reply.additionalContext ?? []]
+      .flat();
+    // Another hook's replacement may be a redaction, which a cut of the original would undo.
+    if (others.updatedMCPToolOutput !== undefined) delete reply.updatedToolOutput;
+    return { ...reply, ...others, ...additionalContext.length > 0 && { additionalContext } };
+  }
+
+  /** Runs the other hooks of an event, while our own command hook stands down. */
+  async claiming(tools: Tools, rest: () => Promise<JsonObject>): Promise<JsonObject> {
     try {
       this.#claims++;
-      await tools.claim(String(this.#session!.session_id));
-      const others = await rest();
-      if (reply.deny) return reply;
-      const additionalContext = [others.additionalContext ?? [], reply.additionalContext ?? []]
-        .flat();
-      // Another hook's replacement may be a redaction, which a cut of the original would undo.
-      if (others.updatedMCPToolOutput !== undefined) delete reply.updatedToolOutput;
-      return { ...reply, ...others, ...additionalContext.length > 0 && { additionalContext } };
+      await tools.claim(String(this.#session?.session_id));
+      return await rest();
     } finally {
       if (--this.#claims === 0) await tools.claim(undefined);
     }

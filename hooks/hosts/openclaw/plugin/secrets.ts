@@ -61,10 +61,13 @@ export function keepSecrets(api: Api, send: (payload: JsonObject) => Promise<Ans
     },
     // A hook that rejects refuses the call.
     restore({ toolName, params }, context) {
-      const isWanted = RESTORING_TOOLS.includes(String(toolName)) &&
-        JSON.stringify(params).includes("[secret:");
-      const payload = { secrets: "call", toolName, params, workspace: workspaceOf(context) };
-      return isWanted ? send(payload).then(({ reply }) => reply) : undefined;
+      if (!RESTORING_TOOLS.includes(String(toolName))) return undefined;
+      const workspace = workspaceOf(context);
+      if (!isOn(workspace) && !JSON.stringify(params).includes("[secre")) return undefined;
+      return send({ secrets: "call", toolName, params, workspace }).then(({ reply, notify }) => {
+        if (notify) throw new Error(notify);
+        return reply;
+      });
     },
   };
 }
