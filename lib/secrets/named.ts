@@ -10,13 +10,17 @@ const SEPARATORS = [
   // name="password" value="…", and the same pair in JSON or YAML
   String.raw`(?:${QUOTE})?,?\s[\s\d→]{0,40}(?:${QUOTE})?value(?:${QUOTE})?[:=] ?`,
   String.raw`${QUOTE},${QUOTE}value${QUOTE}:`,
+  // variable "password" { default = "…" }
+  String.raw`" \{[^{}]{0,200}?\sdefault +=[ \t]{0,40}(?=")`,
+  // **Password:** …
+  String.raw`(?::\*\*|\*\*:) `,
   // password: string = "…"
   String.raw`:? &?(?:str|string) = `,
   // password: | and password = <<EOT, with the value on the next line
   String.raw`(?:: [|>]-?| ?= ?<<-?\w{1,20})\r?\n(?: {0,9}\d{1,9}[→\t])? {0,40}`,
   String.raw`(?:${QUOTE})?\]?[ \t]{0,40}(?:=>|[:?]?=|:)[ \t]{0,40}`,
   // <password>…</password>
-  String.raw`(?:<\/key>\s{0,40}<string|")?>(?=[^<\n]{4,4000}<\/)`,
+  String.raw`(?:<\/key>\s{0,40}<string|<\/name>\s{0,40}<value|")?>(?=[^<\n]{4,4000}<\/)`,
   // setPassword("…"), define("PASSWORD", "…") and env.PASSWORD || "…"
   String.raw`(?:\(|["'], ?| (?:\|\||\?\?) )(?=${QUOTE})`,
   // --password …, and the password is …
@@ -74,7 +78,7 @@ function isSetting(before: string, name: string, separator: string): boolean {
     const isProperty = /(?:^|\n)(?:[\w-]+\.)*$/.test(before);
     return isVariable || name.startsWith("--") || isInQueryOrList || isProperty;
   }
-  const isElementOrBlock = /^(?:"?>|<\/key>|: [|>])|<</.test(separator);
+  const isElementOrBlock = /^(?:"?>|<\/(?:key|name)>|: [|>])|<</.test(separator);
   const isNetrc = name === "password" && /\blogin \S+\s+$/.test(before);
   return isElementOrBlock || isNetrc || isVariable && /^: $|value/.test(separator);
 }

@@ -5,16 +5,18 @@ import { wordsOf } from "./looks.ts";
 export type NameKind = "password" | "token" | "key";
 
 /** Every name that `kindOfName` accepts has one of these in it. */
-export const NAME_HINTS = "pass pwd _pw secret token key auth cred salt sig sess".split(" ");
+export const NAME_HINTS = "pass pwd _pw psk _pat secret token key auth cred salt sig sess".split(
+  " ",
+);
 
 const KINDS: [NameKind, RegExp][] = [
   [
     "password",
-    /(?:passw(?:or)?d|pass ?(?:phrase|code)|secret|\b(?:require|db|store|key|ssh)?pass|\b[a-z]?pwd|\bpw)$/,
+    /(?:passw(?:or)?d|pass ?(?:phrase|code)|secret|\b(?:require|db|store|key|ssh)?pass|\b[a-z]?pwd|\b(?:pw|psk))$/,
   ],
   ["token", /(?:token|\b(?:(?:o|master)?auth|authorization|credentials?|creds))$/],
   ["token", /(?:api|access|secret|private|priv|signing|encryption|master|auth|account) ?key$/],
-  ["key", /(?:key|\b(?:keys|tokens|secrets|salt|sig|amz signature)|sess(?:ion)?id)$/],
+  ["key", /(?:key|\b(?:keys|tokens|secrets|pat|salt|sig|amz signature)|sess(?:ion)?id)$/],
 ];
 
 /** Words that make a name mean something public, or only a fact about a secret. */

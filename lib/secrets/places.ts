@@ -54,6 +54,32 @@ export const PLACES: Place[] = [
     pattern: /echo ["']?([^\s"']{4,200})["']? ?\|[^\n|]{0,200}--password-stdin/dy,
   },
   { hints: ["redis"], pattern: /redis-cli (?:[^\n|;]{0,200}? )?-a ["']?([^\s"']{4,})/dy },
+  { hints: ["requirepass"], pattern: /(?<=(?:^|[→\t]|--))requirepass ([^\s"']{6,200})$/dmy },
+  { hints: ["login"], pattern: /(?<=\.)login\([^\n,()]{1,100}, ?["']([^\s"']{6,200})["']\)/dy },
+  {
+    hints: ["securestring"],
+    pattern: /(?<=To-)SecureString (?:-\w+ ){0,3}["']([^\n"']{4,200})/diy,
+  },
+  { hints: ["npg_"], pattern: /\b(npg_(?=\w*[A-Z\d])[^\W_]{12})\b/dy },
+  // The secret key beside its id, as in the file that AWS hands out.
+  { hints: ["AKIA"], pattern: /AKIA\w{16}[,:\s]([\w+/]{40})(?![\w+/])/dy, hasWords: true },
+  // A line of a cookie jar, and the private part of a JSON web key.
+  {
+    hints: ["\tTRUE", "\tFALSE"],
+    pattern: /\t(?:TRUE|FALSE)\t\d+\t\S+\t(\S{16,})/dy,
+    hasWords: true,
+  },
+  {
+    hints: ['"d"', '"p"', '"q"', '"k"', '"dp"', '"dq"', '"qi"'],
+    pattern: /"(?:d?[pq]|[dk]|qi)": ?"([\w-]{43,})"(?<="kty"[^{}]{0,4000})/dy,
+    hasWords: true,
+  },
+  {
+    hints: ["alchemy", "infura"],
+    pattern: /(?:alchemy\.com|infura\.io)\/v\d\/([\w-]{20,})/dy,
+    hasWords: true,
+  },
+  { hints: ["PASSWORD"], pattern: /(?<=(?:WITH|LOGIN|ENCRYPTED) )PASSWORD '([^\n']{4,200})'/dy },
   { hints: ["identified"], pattern: /identified (?:with \w+ )?by '([^\n']{4,200})'/diy },
   { hints: ["$production"], pattern: /(?<=token)\$production\$(\w+\$\w{32})/dy },
   { hints: ["bearer"], pattern: /bearer +([\w.~+/|:-]{12,}=*)/diy, hasWords: true },

@@ -53,7 +53,7 @@ const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
 const CLOSED_QUOTES = /\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"/g;
 const IN_QUOTED_DOCUMENT = /<<-? ?(['"])(\w+)\1.*\n(?![^]*^\s*\2$)/m;
 /** After these, quotes nest or do not count, or a second shell reads the text again. */
-const UNCLEAR_QUOTING = /<<|`|\$[({']|(?:^|\s)#|\b(?:eval|ssh|\w*sh +-\w*c)\b/;
+const UNCLEAR_QUOTING = /[\\$]$|<<|`|\$[({']|(?:^|\s)#|\b(?:eval|ssh|\w*sh +-\w*c)\b/;
 
 /** Writes a value into a POSIX command so that it stays text, whatever symbols it has. */
 export function spellInShell({ placeholder, value }: FoundSecret, before: string): string {

@@ -11,6 +11,7 @@ const TOKENS: Record<string, RegExp> = {
   google: /AIza[\w-]{35}|GOCSPX-[\w-]{24}|(?:ya29\.(?:c\.)?|AQ\.Ab|1\/\/0)[\w-]{36}/,
   huggingface: /(?:hf|api_org)_[^\W_]{32}/,
   ai: /(?:gsk_|xai-|pplx-|r8_|csk-|nvapi-|tgp_v1_|pcsk_|lsv2_|wandb_v1_|jina_|rpa_|tvly-)[\w-]{30}/,
+  firecrawl: /fc-[\da-f]{32}\b/,
   aws: /A[KS]IA[A-Z\d]{16}\b|(?:ABSK|bedrock-api-key-|IQoJb3JpZ2lu)[\w+/]{80,}/,
   azure: /[\w~.]{3}\dQ~[\w~.-]{31,34}/,
   terraform: /[^\W_]{14}\.atlasv1\.[\w-]{60}/,
@@ -32,7 +33,8 @@ const TOKENS: Record<string, RegExp> = {
   meta: /EAA[B-Z][^\W_]{90,}(?![\w+/=])/,
   twilio: /SK[\da-f]{32}\b/,
   stripe: /(?:[sr]k_(?:live|test|prod)|whsec)_\w{16}/,
-  payment: /(?:sq0(?:atp|csp)-|pdl_live_|EZ[AT]K|FLWSECK[_-]|shp(?:at|ca|pa|ss)_)[\w-]{20}/,
+  payment:
+    /(?:sq0(?:atp|csp)-|pdl_live_|APP_USR-(?=\d{9})|EZ[AT]K|FLWSECK[_-]|shp(?:at|ca|pa|ss)_)[\w-]{20}/,
   square: /EAAA[\w-]{60}(?![\w+/=-])/,
   mailchimp: /[\da-f]{32}-us\d/,
   sendgrid: /SG\.[\w-]{16,32}\.[\w-]{32}/,

@@ -1,11 +1,15 @@
-// Masking beside secretlint, its cost on awkward input, and the command's memory.
+// Masking beside secretlint, its cost on awkward input and in a step, and the command's memory.
 import { lintSource } from "npm:@secretlint/core@13.1.0";
 import { creator } from "npm:@secretlint/secretlint-rule-preset-recommend@13.1.0";
 import { readdirSync } from "node:fs";
 import { maskSecrets } from "../../mod.ts";
 import { pinnedPackage } from "../../tools/cache.ts";
 import { ROOT } from "../../tools/shell.ts";
+import { install } from "../claude/routes.ts";
+import { startClaude } from "../rig/claude.ts";
+import { startModel } from "../rig/model.ts";
 import { seeded } from "../rig/random.ts";
+import { secretMaker } from "../rig/secrets.ts";
 import { createWorld } from "../rig/world.ts";
 import { median, ratio, timeOf } from "./timing.ts";
 
@@ -92,3 +96,41 @@ if (Deno.build.os === "linux") {
   console.log("hookkit mask (target: constant memory)");
   console.table(peaks);
 }
+
+/** One session of the real client, whose turns have masking on and off by turns. */
+async function stepTimes(lines: number) {
+  using world = createWorld();
+  await install(world, "in process");
+  const { alnum, github } = secretMaker(1);
+  world.write(".env", `TOKEN=${github()}\nDB_PASSWORD=${alnum(16)}\n`);
+  const code = ORDINARY.code.slice(2e6).split("\n", lines).join("\n");
+  let times = [];
+  await using model = startModel(({ number }) => {
+    const file_path = world.write(`${number}.js`, code);
+    const isLast = times.push(performance.now()) === 6;
+    return { calls: isLast ? [] : [{ name: "Read", input: { file_path } }] };
+  });
+  await using claude = await startClaude(world, model);
+  const rounds = [];
+  for (let round = 0; round < 25; round++) {
+    const ms = { on: 0, off: 0 };
+    for (const mode of round % 2 ? ["on", "off"] : ["off", "on"]) {
+      world.write(".hookkit.jsonc", mode === "on" ? { secrets: "mask" } : {});
+      await claude.send("/clear");
+      times = [];
+      await claude.send("Read.");
+      ms[mode] = median(times.slice(1).map((time, at) => time - times[at]));
+    }
+    rounds.push(ms);
+  }
+  const off = median(rounds.map(({ off }) => off));
+  const added = median(rounds.map(({ on, off }) => on - off));
+  return {
+    "off, ms": +off.toFixed(1),
+    "on adds": +added.toFixed(1),
+    ratio: ratio(off + added, off),
+  };
+}
+
+console.log("a step of Claude Code in process, with one Read (target: masking adds under 2 ms)");
+console.table({ "1 line": await stepTimes(1), "200 lines": await stepTimes(200) });

@@ -3,7 +3,16 @@ import { assert, assertEquals, assertObjectMatch } from "@std/assert";
 import { SessionManager as Current } from "npm:@earendil-works/pi-coding-agent@1.12.0";
 import { SessionManager as Old } from "npm:@mariozechner/pi-coding-agent@0.73.1";
 import { listFolder } from "../../hooks/files.ts";
-import { createWritePipeline, guardSession, privateMode, withOverflowRecovery } from "../../mod.ts";
+import {
+  createWritePipeline,
+  guardSession,
+  maskSecrets,
+  privateMode,
+  restoreSecrets,
+  secretMasking,
+  withOverflowRecovery,
+} from "../../mod.ts";
+import { filesHolding, secretMaker } from "../rig/secrets.ts";
 import { call, exchanges, jsonl, result, rows, user } from "../rig/sessions.ts";
 import { createWorld } from "../rig/world.ts";
 
@@ -56,6 +65,20 @@ testOnBoth("nothing written in private mode is on disk, and the session reopens"
   for (const { name } of listFolder(world.project)) assert(!world.read(name).includes("MARKER"));
   const kept = context(reopen(session)).map((message) => message.toolCallId ?? message.role);
   assertEquals(kept, ["user", "assistant", "a", "assistant", "b", "user"]);
+});
+
+testOnBoth("no secret is stored, and after a resume the file gives them back", (Manager) => {
+  using world = createWorld();
+  const [token, key] = [secretMaker(1).github(), "a key"];
+  const env = `TOKEN=${token}\n`;
+  const pipeline = createWritePipeline();
+  pipeline.on(secretMasking({ key }));
+  const session = guardSession(create(Manager, world), { pipeline });
+  const ids = append(session, user(env), call("a"), result("a", env));
+  const content = context(reopen(session))[2].content[0].text;
+  writeEveryKind(session, env, [ids[0], ids[2]]);
+  assertEquals(filesHolding(world.project, [token]), []);
+  assertEquals(restoreSecrets({ content }, maskSecrets(env, { key }).found), { content: env });
 });
 
 testOnBoth("a guard that blocks nothing stores what pi stores alone", (Manager) => {

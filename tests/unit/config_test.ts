@@ -78,6 +78,7 @@ for (
     [{ budget: [] }, /^budget: expected an object, not \[\]/],
     [{ budget: { constructor: 1 } }, /^unknown key "budget.constructor"/],
     [{ budget: { maxAgents: 1.5 } }, /^budget.maxAgents: expected a whole number/],
+    [{ secrets: false }, /^secrets: expected "mask"/],
     [{ sentinels: { notes: {} } }, /^sentinels.notes: .*"remind"/],
     [{ sentinels: { a: { remind: "x", setOn: { tool: "{a,b}".repeat(99) } } } }, /alternatives/],
   ]
@@ -117,6 +118,14 @@ for (
     assertEquals(budget, { ...DEFAULT_CONFIG.budget, ...expected });
   });
 }
+
+Deno.test("either file turns masking on, and neither turns it off", () => {
+  const [on, off] = ["mask", "off"].map((secrets) =>
+    parseConfig(JSON.stringify({ secrets })).settings
+  );
+  const merged = [[on, off], [off, on], [off, off]].map((files) => mergeConfig(...files).secrets);
+  assertEquals(merged, ["mask", "mask", undefined]);
+});
 
 Deno.test("the schema and the manual's example have the keys that the parser knows", () => {
   const source = Deno.readTextFileSync(new URL("../../docs/configuration.md", import.meta.url));

@@ -19,6 +19,8 @@ const TOKENS = {
   stripe: `sk_live_${alnum(24)}`,
   sendgrid: `SG.${urlSafe(22)}.${urlSafe(43)}`,
   azure: `${alnum(3)}8Q~${urlSafe(34)}`,
+  firecrawl: `fc-${hex(32)}`,
+  payment: `APP_USR-${digits(16)}-${digits(6)}-${hex(32)}-${digits(9)}`,
   prefixed: `acme_aB1c${alnum(36)}`,
   jwt: `eyJ${urlSafe(30)}.eyJ${urlSafe(80)}.${urlSafe(43)}`,
 };
@@ -56,6 +58,10 @@ const AROUND_GENERATED = [
   'const apiKey: string = "§";',
   'process.env.API_TOKEN || "§"',
   "https://hooks.slack.com/services/§",
+  "https://mainnet.infura.io/v3/§",
+  "DEVOPS_PAT=§",
+  "**API key:** `§`",
+  ".git.test\tTRUE\t/\tFALSE\t0\tsid\t§",
 ];
 const AROUND_PASSWORDS = [
   "DB_PASSWORD=§",
@@ -83,6 +89,12 @@ const AROUND_PASSWORDS = [
   'get(url, auth=("me", "§"))',
   "echo '§' | docker login --password-stdin",
   "CREATE USER app WITH PASSWORD '§';",
+  'variable "db_password" {\n  type = string\n  default = "§"\n}',
+  "<name>ConnectionPassword</name>\n<value>§</value>",
+  '  psk="§"',
+  "requirepass §",
+  "ConvertTo-SecureString '§' -AsPlainText",
+  'smtp.login("me", "§")',
 ];
 const PASSWORDS = [alnum(16), `${alnum(5)}#${alnum(4)}@7!${alnum(3)}`, `Summer${digits(4)}!`];
 
@@ -90,6 +102,9 @@ const CASES = [
   ...Object.values(TOKENS).flatMap((value) => AROUND_TOKENS.map((form) => [form, value])),
   ...[hex(32), alnum(40)].flatMap((value) => AROUND_GENERATED.map((form) => [form, value])),
   ...PASSWORDS.flatMap((value) => AROUND_PASSWORDS.map((form) => [form, value])),
+  ["use §", `npg_${alnum(11)}7`],
+  ['{"kty":"EC","d":"§"}', urlSafe(43)],
+  [`AKIA${"0".repeat(16)},§`, base64(40)],
 ].map(([form, value]) => ({ text: form.replace("§", value), value }));
 
 const ORDINARY = [
@@ -107,6 +122,7 @@ const ORDINARY = [
   "login(user=user, password=password)\nSECRET_KEY=os.environ['SECRET_KEY']",
   '"password": "Password", "newPassword": "Enter your password"',
   "max_tokens: 4096\nTOKEN_URL=https://a.test/token\nPASSWORD_FILE=/run/secrets/db\nPWD=/root",
+  `file_pat = "src/**/*.ts"\nrequirepass yourpassword\n{"d": "${hex(64)}"}`,
   "--- PASS: TestParse2 (0.00s)\nnpm_package_devDependencies_typescript",
   "docker run --name mongo -p 27017:27017 mongo\nhttp://localhost:3000/@me",
 ];

@@ -63,10 +63,8 @@ export function register(on: On): void {
     .catch((_, e, next) => next.called || !secrets.isOn ? next(e) : { drop: FAILED });
   on("command.run", async ($, e, next) => next(await secrets.mask(toolsOf($, next), e, "args")))
     .catch((_, e, next) => next(next.called ? e : secrets.withhold(e, "args")));
-  on(
-    "session.append",
-    async ($, e, next) => next(await secrets.mask(toolsOf($, next), e, "message")),
-  ).catch((_, e, next) => next(next.called ? e : secrets.withhold(e, "message")));
+  on("session.append", async ($, e, next) => next(await secrets.maskRow(toolsOf($, next), e)))
+    .catch((_, e, next) => next(next.called ? e : secrets.withhold(e, "message")));
   on(
     "prompt.attachment",
     async ($, e, next) => secrets.mask(toolsOf($, next), await next(e), "text"),

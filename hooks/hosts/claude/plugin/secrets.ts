@@ -6,6 +6,7 @@ export const FAILED = "[hookkit] Withheld, since secrets could not be masked. Se
 export const UNRESTORED = "[hookkit] Nothing was done, since a placeholder could not be checked.";
 
 const PLACEHOLDER = /\[secret:\w+:\w+\]/;
+const FIXED = ["tool_use", "thinking", "redacted_thinking"];
 /** The fields of a row that hold its words. */
 const WORDS = ["text", "content", "args"];
 
@@ -33,6 +34,13 @@ export class Secrets {
     if (this.isOn === false || !event[field]) return event;
     const { content } = await this.#ask(tools, { secrets: "content", content: event[field] });
     return content === undefined ? event : { ...event, [field]: content };
+  }
+
+  /** Most rows of a step are empty, or hold only blocks that the host puts back as they were. */
+  async maskRow(tools: Tools, event: JsonObject): Promise<JsonObject> {
+    const { content } = event.message as JsonObject;
+    const isFixed = Array.isArray(content) && content.every(({ type }) => FIXED.includes(type));
+    return isFixed ? event : await this.mask(tools, event, "message");
   }
 
   /** The configuration may have changed since the last prompt. */
