@@ -27,7 +27,9 @@ export function mapTexts<T>(
   if (!isObject(value) || ArrayBuffer.isView(value)) return value;
   const isMessagePart = "role" in value || "type" in value;
   const fields = Object.entries(value).map(([field, item]): [string, unknown] => {
-    const isKept = isMessagePart && (OPAQUE.test(field) || field === "base64") ||
+    const isKept = isMessagePart && OPAQUE.test(field) || field === "base64" ||
+      field === "image_data" ||
+      field === "stdout" && value.isImage ||
       field === "data" && ENCODED.test(String(value.type));
     return [field, isKept ? item : mapTexts(item, change, field)];
   });

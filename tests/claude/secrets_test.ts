@@ -1,6 +1,7 @@
 // Masking on the real client: nothing in a request or under the home, and the user's files intact.
 import { assertEquals, assertStringIncludes } from "@std/assert";
 import { NEWEST, openClaude, runClaude } from "../rig/claude.ts";
+import { dispatch } from "../rig/fan_out.ts";
 import { copyExecutable } from "../rig/install.ts";
 import { mcpRows, ROWS_SERVER } from "../rig/mcp.ts";
 import { until } from "../rig/terminal.ts";
@@ -163,6 +164,34 @@ for (const version of ["2.1.163", NEWEST]) {
     assertStringIncludes(systemMessages[0], "only in the results of tools that succeed");
   });
 }
+
+Deno.test("two clients' workflow agents rewrite their own files at once", async () => {
+  using world = await setUp();
+  const secrets = Object.fromEntries([..."abcdef"].map((name) => [name, make.alnum(20)]));
+  const contentOf = (name, value) =>
+    `${"# A comment.\n".repeat(99)}${name.toUpperCase()}_TOKEN=${value}\n`;
+  const calls = Object.fromEntries(
+    Object.entries(secrets).map(([name, value], at) => {
+      const file = world.write(`${name}/settings`, contentOf(name, value));
+      const rewrite = ({ text }) =>
+        write(file, `${contentOf(name, placeholderOf("TOKEN", text))}PORT=1\n`);
+      return [name, [
+        ...Array(at).fill(bash(`seq 9000; cat ${file}`)),
+        bash(`cat ${file}; exit 1`),
+        read(file),
+        rewrite,
+      ]];
+    }),
+  );
+  await using one = scripted({ ...calls, lead: dispatch("workflow", [..."ace"]) });
+  await using other = scripted({ ...calls, lead: dispatch("workflow", [..."bdf"]) });
+  await Promise.all([one, other].map((model) => runClaude(world, model, "Go.")));
+  for (const [name, value] of Object.entries(secrets)) {
+    assertEquals(world.read(`${name}/settings`), `${contentOf(name, value)}PORT=1\n`);
+  }
+  assertEquals([one, other].flatMap((model) => leaks(world, model, secrets)), []);
+  assertRanCleanly(world, "in process");
+});
 
 Deno.test("a session that is resumed with masking off still gets its values back", async () => {
   using world = await setUp();

@@ -222,6 +222,7 @@ Deno.test("the handler masks a copy, and keeps images and signatures", () => {
     content: [
       { type: "text", text: `use ${first}`, textSignature: TOKENS.jwt },
       { type: "image", data: TOKENS.google },
+      { type: "pdf", file: { base64: TOKENS.google } },
       { type: "toolCall", id: "a", arguments: { id: first, password: second } },
     ],
   });
