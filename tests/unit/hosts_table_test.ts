@@ -18,6 +18,7 @@ const MEANINGS = {
   replaceResult: "Truncate tool results",
   backgroundDispatch: "Background subagents by default",
   inProcess: "Run in process",
+  maskStored: "Mask stored prompts",
 };
 
 Deno.test("the table in docs/hosts.md is the feature table", () => {
