@@ -26,6 +26,8 @@ export interface Answer {
   ask?: { text: string; options: string[] };
   /** The lines to show beside the prompt. */
   band?: string[];
+  /** The tool's result was searched for secrets, and had none. */
+  isClean?: boolean;
   /** The message was not counted, and is worth sending again. */
   failed?: boolean;
 }

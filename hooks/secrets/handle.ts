@@ -58,7 +58,7 @@ export function createHandler(services: Services): (message: Message) => Promise
     }
 
     const content = await masked(door, payload[door.field], open, services);
-    if (content === payload[door.field]) return next(message);
+    if (content === payload[door.field]) return { ...await next(message), isClean: true };
     const answer = await next({ ...message, payload: { ...payload, [door.field]: content } });
     return { ...answer, reply: door.replaced(content, answer.reply) };
   };

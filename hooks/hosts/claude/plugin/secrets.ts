@@ -36,11 +36,20 @@ export class Secrets {
     return content === undefined ? event : { ...event, [field]: content };
   }
 
-  /** Most rows of a step are empty, or hold only blocks that the host puts back as they were. */
+  /** Most rows of a step need no round trip: the host would undo a change, or they are known. */
   async maskRow(tools: Tools, event: JsonObject): Promise<JsonObject> {
+    if (this.isOn === false) return event;
     const { content } = event.message as JsonObject;
-    const isFixed = Array.isArray(content) && content.every(({ type }) => FIXED.includes(type));
-    return isFixed ? event : await this.mask(tools, event, "message");
+    const isDone = Array.isArray(content) &&
+      content.every((block) => FIXED.includes(block.type) || this.#repeatsCleanResult(block));
+    return isDone ? event : await this.mask(tools, event, "message");
+  }
+
+  #repeatsCleanResult({ content }: JsonObject): boolean {
+    if (typeof content !== "string") return false;
+    const { stdout, file } = Object(this.client.cleanResult);
+    this.client.cleanResult = undefined;
+    return content === stdout || content.replace(/^\d+\t/gm, "") === file?.content;
   }
 
   /** The configuration may have changed since the last prompt. */

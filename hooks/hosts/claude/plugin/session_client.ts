@@ -10,6 +10,8 @@ import type { JsonObject, Tools } from "./api.ts";
 export class SessionClient {
   /** What is shown above the prompt. */
   band = "";
+  /** The latest result of a tool in which the engine found no secret. */
+  cleanResult?: unknown;
   #relay = new Relay();
   #holds = new Holds();
   /** The fields of the latest payload that name the session. */
@@ -79,6 +81,7 @@ export class SessionClient {
 
   async #send(tools: Tools, payload: JsonObject): Promise<Answer> {
     const answer = await this.#relay.send(tools, payload, this.#fault);
+    if (answer.isClean) this.cleanResult = payload.tool_response;
     for (const line of answer.notify?.split("\n") ?? []) tools.log(line);
     const band = answer.band?.join("\n") ?? "";
     if (band !== this.band) {
