@@ -27,6 +27,8 @@ export function run(args: string[]): number {
     const who = agent === "lead" ? "the main agent" : `subagent ${String(agent).slice(0, 8)}`;
     const what = did === "notified"
       ? "told you"
+      : did === "asked"
+      ? "paused and asked you"
       : `${did} ${
         event === "dispatch" ? "a spawn by " : did === "cut" ? "a result of " : ""
       }${who}`;

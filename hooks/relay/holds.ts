@@ -19,10 +19,18 @@ interface Waiter {
   wake(): void;
 }
 
+/** A question on the screen. */
+interface Dialog {
+  text: string;
+  asker: Waiter;
+  closed: Promise<void>;
+  close(): void;
+}
+
 /** Keeps held events waiting, for as long as it takes, and shows one question for them all. */
 export class Holds<Child = unknown> {
   #waiters: Waiter[] = [];
-  #asker?: Waiter;
+  #dialog?: Dialog;
   /** A child that is sent nothing, and so never answers. */
   #silent?: Promise<Child | undefined>;
   /** The keys that an answer has held, and whose hooks have not begun to wait yet. */
@@ -36,6 +44,11 @@ export class Holds<Child = unknown> {
       waiter.wake();
     }
     return wake.slice(1).filter((key) => !this.#expected.has(key));
+  }
+
+  /** If this is our open question: settles once nobody waits for its answer any more. */
+  whenMoot(text: unknown): Promise<void> | undefined {
+    return this.#dialog && this.#dialog.text === text ? this.#dialog.closed : undefined;
   }
 
   /** Sends an event until it is no longer held. `answer` passes on what the user chose. */
@@ -54,13 +67,8 @@ export class Holds<Child = unknown> {
     try {
       while (latest.hold !== undefined) {
         keys.add(waiter.key = latest.hold);
-        if (latest.ask && this.#asker === undefined) {
-          this.#asker = waiter;
-          const isWaiting = (): boolean => this.#waiters.includes(waiter) && !waits.signal.aborted;
-          chosen = waits.ask(latest.ask).catch(() => undefined)
-            .then((choice) => isWaiting() ? answer(choice) : undefined)
-            .then(() => this.#asker === waiter && (this.#asker = undefined));
-        }
+        if (latest.ask === undefined) this.#closeDialogOf(waiter);
+        else if (this.#dialog === undefined) chosen = this.#ask(waits, waiter, latest.ask, answer);
         do {
           const woken = new Promise<void>((resolve) => waiter.wake = resolve);
           if (!waiter.isDue) {
@@ -79,9 +87,30 @@ export class Holds<Child = unknown> {
       return latest;
     } finally {
       for (const key of keys) this.#expected.delete(key);
-      if (this.#asker === waiter) this.#asker = undefined;
+      this.#closeDialogOf(waiter);
       this.#waiters = this.#waiters.filter((other) => other !== waiter);
     }
+  }
+
+  async #ask(
+    waits: Waits<Child>,
+    asker: Waiter,
+    question: NonNullable<Answer["ask"]>,
+    answer: (choice?: string) => Promise<Answer>,
+  ): Promise<void> {
+    let close = (): void => {};
+    const closed = new Promise<void>((resolve) => close = resolve);
+    const dialog = this.#dialog = { text: question.text, asker, closed, close };
+    const choice = await waits.ask(question).catch(() => undefined);
+    // A dialog that we closed ourselves was not dismissed by the user.
+    if (this.#dialog === dialog && !waits.signal.aborted) await answer(choice);
+    if (this.#dialog === dialog) this.#closeDialogOf(asker);
+  }
+
+  #closeDialogOf(waiter: Waiter): void {
+    if (this.#dialog?.asker !== waiter) return;
+    this.#dialog.close();
+    this.#dialog = undefined;
   }
 
   /** A host skips a hook that takes ten seconds, unless a call of that very hook is under way. */

@@ -13,6 +13,7 @@ import {
   dollarsSpent,
   dueCheckIn,
   holdForQuestion,
+  isUnderWay,
   takeAnswer,
   wrapUpStatus,
 } from "./question.ts";
@@ -49,6 +50,15 @@ const LEADS_TO_REQUEST: Event["kind"][] = ["prompt", "dispatch", "tool", "step",
 export function decideBudget(event: Event, before: Ledger, context: BudgetContext): BudgetDecision {
   const mayAsk = context.attended && context.canHold && LEADS_TO_REQUEST.includes(event.kind);
   const asked = mayAsk ? questionAt(event, before, context) : undefined;
+  if (asked && isUnderWay(event, before, context)) {
+    const ledger = draftOf(before);
+    countAdmitted(
+      ledger,
+      context,
+      trackActivity(ledger, event, context.now, context.client).admitted,
+    );
+    return { actions: [], ledger };
+  }
   if (asked) return asked;
 
   const { check, actions } = judge(
@@ -124,7 +134,9 @@ function questionAt(
   if (isTyped || !holdForQuestion(before, context)) {
     const asking = isTyped ? undefined : openQuestion(event, before, context);
     if (asking === undefined) return undefined;
-    ledger = { ...before, asking };
+    // Its words stay as they were first asked, though requests in flight still add to the spend.
+    const text = holdForQuestion({ ...before, asking }, context)?.question?.text;
+    ledger = { ...before, asking: { ...asking, text } };
   }
   return { actions: [holdForQuestion(ledger, context)!], ledger };
 }

@@ -10,7 +10,7 @@ const MAX_TASKS_NAMED = 50;
 
 /** Names a budget by what it covers. */
 export function describeBudget({ id, name, scope, every }: Budget): string {
-  if ("all" in scope || id === "check-in") return `${id} budget`;
+  if ("all" in scope) return `${id} budget`;
   const label = name === undefined || id.startsWith(name) ? "" : ` "${name}"`;
   const covered = "folder" in scope
     ? scope.folder
@@ -28,6 +28,9 @@ export function spentOfCeiling({ budget, unit, spent }: BudgetStatus): string {
 }
 
 export function figures(status: BudgetStatus): string {
+  if (status.budget.id === "check-in") {
+    return "At the budget's check-in, the user chose to wrap up.";
+  }
   const verdict = status.state === "exhausted" ? "is spent" : "is running out";
   return `The ${describeBudget(status.budget)} ${verdict}: ${spentOfCeiling(status)} used.`;
 }

@@ -1,6 +1,7 @@
 // Pausing to ask the person: when a budget runs short, and at the check-in.
 
 import type { Action } from "../core/decision.ts";
+import { type Event, MAIN } from "../core/event.ts";
 import { formatUsd } from "../quantity.ts";
 import { sumOf } from "../spend/totals.ts";
 import { formatAmount } from "./amount.ts";
@@ -50,21 +51,37 @@ export function wrapUpStatus(ledger: Ledger, context: BudgetContext): BudgetStat
 }
 
 /** The hold for the open question. There is none once a raise from elsewhere has answered it. */
-export function holdForQuestion(ledger: Ledger, context: BudgetContext): Action | undefined {
+export function holdForQuestion(
+  ledger: Ledger,
+  context: BudgetContext,
+): Extract<Action, { kind: "hold" }> | undefined {
   const { asking } = ledger;
   const since = asking?.budget === CHECK_IN ? dueCheckIn(ledger, context) : undefined;
   if (since !== undefined) {
-    const text = `The agents have spent ${formatUsd(since)} since you last typed or answered. ` +
-      `Go on for another ${formatUsd(context.settings.checkIn || 0)}?`;
+    const text = asking?.text ??
+      `The agents have spent ${formatUsd(since)} since you last typed or answered. ` +
+        `Go on for another ${formatUsd(context.settings.checkIn || 0)}?`;
     return { kind: "hold", key: QUESTION, question: { text, options: [GO_ON, WRAP_UP, NEVER] } };
   }
   const budget = askedAbout(ledger, context);
   if (budget === undefined) return undefined;
   const status = statusOf(ledger, budget, context);
-  const text = `${figures(status)} Go on for another ${
-    formatAmount(status.unit, raiseOf(budget))
-  }?`;
+  const text = asking?.text ??
+    `${figures(status)} Go on for another ${formatAmount(status.unit, raiseOf(budget))}?`;
   return { kind: "hold", key: QUESTION, question: { text, options: [GO_ON, WRAP_UP] } };
+}
+
+/**
+ * The agent was let past its tools or its spawn a moment before the question came up. Its request
+ * goes out like those in flight, since the host fails an agent that waits here for ten minutes.
+ */
+export function isUnderWay(event: Event, { agents }: Ledger, { client }: BudgetContext): boolean {
+  const agent = agents.find((one) =>
+    one.id === event.agent && (one.id !== MAIN || one.client === client)
+  );
+  if (agent === undefined || agent.stopReason) return false;
+  if (event.kind === "step") return agent.unsent > 0;
+  return event.kind === "request" && agent.inFlight.length > 0;
 }
 
 function askedAbout({ asking }: Ledger, { budgets, now }: BudgetContext): Budget | undefined {

@@ -1,13 +1,13 @@
 // A program on a real terminal, through a tmux server of its own.
 import { locate, type World } from "./world.ts";
 
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Polls until `isDone` holds, and in the end throws with what `describe` says. */
 export async function until(
   isDone: () => unknown,
   describe: () => string | Promise<string> = () => String(isDone),
-  patienceMs = 60_000,
+  patienceMs = Number(Deno.env.get("PAT") ?? 60_000),
 ): Promise<void> {
   for (const deadline = Date.now() + patienceMs; !await isDone(); await pause(50)) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${await describe()}`);
@@ -31,6 +31,7 @@ export async function openTerminal(world: World, command: string[], env = {}) {
 
   return {
     screen,
+    resize: (columns: number) => tmux("resize-window", "-x", String(columns)),
     /** Presses keys by their tmux names, such as `Escape`. */
     press: (...keys: string[]) => tmux("send-keys", ...keys),
     /** Types a line and sends it. The pause keeps the client from taking it for a paste. */

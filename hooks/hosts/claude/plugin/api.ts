@@ -37,7 +37,7 @@ export interface Engine {
   };
   ui: {
     log(text: string): void;
-    ask(question: string, options: string[]): Promise<string>;
+    ask(question: string, how: { options: string[]; header: string }): Promise<string>;
     invalidate(event: "ui.render"): void;
     resolve(event: JsonObject): { Text: Element };
   };

@@ -45,7 +45,7 @@ function toolsOf($: Engine, { signal }: Next<unknown>): Tools {
     },
     signal,
     sleep: (ms) => $.clock.sleep(ms),
-    ask: ({ text, options }) => $.ui.ask(text, options),
+    ask: ({ text, options }) => $.ui.ask(text, { options, header: "Budget" }),
     claim: (session) => $.env.set("HOOKKIT_IN_PROCESS", session),
     sessionId: () => $.session.id(),
     // The host puts the plugin's name first.
@@ -144,6 +144,7 @@ export function register(on: On): void {
     return next(usage);
   });
 
+  on("tool.call", { tool: "AskUserQuestion" }, (_, e, next) => client.showDialog(e, () => next(e)));
   on("ui.render", { component: "AbovePrompt" }, ($, e, next) => {
     if (client.band === "") return next(e);
     return $.ui.resolve(e).Text({ dimColor: true, children: client.band });

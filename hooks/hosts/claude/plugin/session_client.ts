@@ -21,6 +21,13 @@ export class SessionClient {
     if (session_id !== undefined) this.#session = { session_id, transcript_path };
   }
 
+  /** Shows a dialog. One of ours is closed again if a raise from elsewhere ends the wait. */
+  showDialog({ questions }: JsonObject, show: () => Promise<JsonObject>): Promise<JsonObject> {
+    const moot = this.#holds.whenMoot((questions as JsonObject[] | undefined)?.[0]?.question);
+    if (moot === undefined) return show();
+    return Promise.race([show(), moot.then(() => ({ deny: "The wait is over." }))]);
+  }
+
   /** Handles the event of a command hook, and adds our reply to that of the other hooks. */
   async hook(
     tools: Tools,
