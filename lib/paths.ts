@@ -7,10 +7,10 @@ export function resolvePath(base: string, path: string): string {
   const isWindows = WINDOWS_ROOT.test(base) || /^[A-Za-z]:[\\/]/.test(path);
   // pathe takes each backslash for a separator, but elsewhere it is part of a name: /home/CORP\me.
   const hidden = (text: string): string => isWindows ? text : text.replaceAll("\\", "\0");
-  const whole = hidden(isAbsolute(hidden(path)) ? path : `${base}/${path}`);
+  const whole = `${hidden(isAbsolute(hidden(path)) ? path : `${base}/${path}`)}/.`;
   // Only on Windows do two slashes at the start name a server.
   const rooted = isWindows ? whole : whole.replace(/^\/+/, "/");
-  return normalize(`${rooted}/.`).replaceAll("\0", "\\");
+  return normalize(rooted).replaceAll("\0", "\\");
 }
 
 /** The folder that holds a path; the root is its own parent. */

@@ -155,6 +155,7 @@ Deno.test("paths resolve alike on every system", () => {
   const cases = [
     ["/a/b", "../c/./d/", "/a/c/d"],
     ["/", "a", "/a"],
+    ["/", "/", "/"],
     ["/a", "//b", "/b"],
     ["/home/CORP\\me", "\\x", "/home/CORP\\me/\\x"],
     ["c:\\work", "src\\a.ts", "C:/work/src/a.ts"],
