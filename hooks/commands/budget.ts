@@ -1,4 +1,4 @@
-import { type Amount, formatAmount, parseAmount } from "../../lib/budget/amount.ts";
+import { type Amount, formatAmount, GIVE_AMOUNT, parseAmount } from "../../lib/budget/amount.ts";
 import { type Budget, isConfigured, isLive, NO_CEILING } from "../../lib/budget/budget.ts";
 import { describeBudget } from "../../lib/budget/notes.ts";
 import type { BudgetStatus } from "../../lib/budget/status.ts";
@@ -60,7 +60,7 @@ function print(text: string): number {
 
 function amountIn(text: string | undefined): Amount {
   const amount = parseValue("AMOUNT", text, parseAmount);
-  if (amount === undefined) throw new UsageError("give an AMOUNT, such as 20usd, 30% or 20m");
+  if (amount === undefined) throw new UsageError(GIVE_AMOUNT);
   return amount;
 }
 
@@ -154,11 +154,8 @@ async function status(args: string[], services: Services): Promise<number> {
       ? tasksUnder(services, first.budget, prices)
       : { agents: [], notStarted: [] };
     if (switches.json) print(renderJson(statuses, tasks));
-    else {print(
-        first
-          ? renderStatus(statuses, tasks)
-          : "No budget here. Start one with: hookkit budget start 20usd",
-      );}
+    else if (first) print(renderStatus(statuses, tasks));
+    else print("No budget here. Start one with: hookkit budget start 20usd");
   } else if (first) print(renderLine(first));
 
   if (!switches.check) return 0;

@@ -1,4 +1,4 @@
-import { parseAmount } from "../../lib/budget/amount.ts";
+import { GIVE_AMOUNT, parseAmount } from "../../lib/budget/amount.ts";
 import type { Budget } from "../../lib/budget/budget.ts";
 import { spentOfCeiling } from "../../lib/budget/notes.ts";
 import type { BudgetStatus } from "../../lib/budget/status.ts";
@@ -32,6 +32,7 @@ export function run(args: string[]): Promise<number> {
   const dashes = args.indexOf("--");
   const command = dashes < 0 ? [] : args.slice(dashes + 1);
   if (command.length === 0) throw new UsageError("give the command after --");
+  if (args[dashes - 1] === "--budget") throw new UsageError(`--budget: ${GIVE_AMOUNT}`);
   const { values } = readArguments(args.slice(0, dashes), { values: ["budget"] });
   const amount = parseValue("--budget", values.budget, parseAmount);
   if (amount === undefined) throw new UsageError("give --budget AMOUNT, such as 5usd");
@@ -102,13 +103,14 @@ function summary(
     return "Nothing was metered. If an agent ran, it had no budget: see hookkit doctor.";
   }
   const subagents = agents.filter(({ id }) => id !== MAIN && id !== OTHER);
-  const counts = ["finished", "cut-short", "stopped"]
-    .map((
-      outcome,
-    ) => [subagents.filter((one) => one.outcome === outcome).length, outcome.replace("-", " ")]);
-  const tasks = [...counts, [notStarted.length, "never started"]].filter(([count]) => count).map((
-    one,
-  ) => one.join(" "));
+  const count = (wanted: string): number =>
+    subagents.filter(({ outcome }) => outcome === wanted).length;
+  const tasks = Object.entries({
+    "finished": count("finished"),
+    "cut short": count("cut-short"),
+    "stopped": count("stopped"),
+    "never started": notStarted.length,
+  }).flatMap(([name, number]) => number > 0 ? `${number} ${name}` : []);
   return [
     `Spent ${spentOfCeiling(status)}${status.unit === "usd" ? "" : ` (${formatUsd(status.usd)})`}.`,
     tasks.length > 0 && `Tasks: ${tasks.join(", ")}.`,

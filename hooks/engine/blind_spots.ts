@@ -41,9 +41,11 @@ export function blindSpots(
       );
     }
   }
-  if (units.includes("plan") && planLevel(plan, now) === undefined) {
+  // A session's start and end come through the command hooks even where the plugin runs.
+  const isEdge = kind === undefined || kind === "session-start" || kind === "session-end";
+  if (units.includes("plan") && planLevel(plan, now) === undefined && !isEdge) {
     const why = !call.givesPlan
-      ? "this host gives hooks no reading of it"
+      ? `this host gives ${relay ? "plugins" : "command hooks"} no reading of it`
       : call.spend || kind === "stop" || (!relay && requests > 1)
       ? "the model's answers have no reading of it, as with an API key"
       : undefined;

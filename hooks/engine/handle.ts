@@ -1,6 +1,7 @@
 // The engine: one message in, one answer out, and the only crash boundary between them.
 
 import { hasLimit, isLive } from "../../lib/budget/budget.ts";
+import { optionOf } from "../../lib/budget/question.ts";
 import { type Decision, gate } from "../../lib/core/decision.ts";
 import { MAIN } from "../../lib/core/event.ts";
 import { gateFor } from "../../lib/core/features.ts";
@@ -167,7 +168,9 @@ function logDecision(
   { store, clock }: Services,
 ): void {
   const { stop, deny, ask, hold, tell, continueWith, notify, output } = decision;
+  const [event] = call.events;
   const deeds = {
+    answered: event?.kind === "answer" ? optionOf(event.choice) : undefined,
     stopped: stop === "" ? "The budget is spent." : stop,
     refused: deny,
     asked: ask?.text,

@@ -11,6 +11,9 @@ export interface Amount {
 /** No request is this small, and a shell makes `5` of an unquoted `$25`. */
 const MIN_BARE_TOKENS = 1000;
 
+/** What to say where an amount is missing. */
+export const GIVE_AMOUNT = "give an amount, such as 20usd, 30% or 20m. A shell drops an unquoted $5";
+
 /** Reads an amount as people type it: `20usd`, `$20`, `30%` or `20m`. */
 export function parseAmount(text: string): Amount {
   const [quoted, typed] = [JSON.stringify(text), text.trim().toLowerCase()];
@@ -29,7 +32,7 @@ export function parseAmount(text: string): Amount {
       `${quoted} has no unit: write 25usd, 30% or 20m. A shell turns an unquoted $25 into 5`,
     );
   }
-  if (!/^\d/.test(typed)) {
+  if (!/^\d.*[\dkmb]$/.test(typed)) {
     throw new RangeError(`${quoted} is not an amount such as 20usd, 30% or 20m`);
   }
   return { unit: "tokens", value: parseCount(text) };

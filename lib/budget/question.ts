@@ -90,6 +90,11 @@ function askedAbout({ asking }: Ledger, { budgets, now }: BudgetContext): Budget
   );
 }
 
+/** The option that an answer stands for, which is never the user's own text. */
+export function optionOf(choice: string | undefined): string {
+  return choice === GO_ON || choice === NEVER ? choice : WRAP_UP;
+}
+
 /** Applies the answer to a draft. Anything but a clear yes, a dismissal too, means "Wrap up". */
 export function takeAnswer(
   ledger: Ledger,

@@ -11,6 +11,8 @@ import { type Counters, countersOf, hasWoundDown, type Ledger } from "./ledger.t
 
 /** A plan moves in whole points, and the last reports may take one or two. */
 const PLAN_POINTS_KEPT = 2;
+/** No request has a price in points, so the last replies begin one whole point below the ceiling. */
+const PLAN_RESERVE = { points: 1.5, share: 0.25 };
 
 /** What a run asks of a budget that it shares. */
 export interface Claim extends Needs {
@@ -100,7 +102,9 @@ export function statusOf(ledger: Ledger, budget: Budget, context: BudgetContext)
     : pointsUsed((peers ?? own).plan ?? []);
 
   const claim = claimOf(ledger, budget, context);
-  const reserve = claim.reserve + (peers?.reserve ?? 0);
+  const reserve = unit === "plan"
+    ? Math.min(PLAN_RESERVE.points, ceiling * PLAN_RESERVE.share)
+    : claim.reserve + (peers?.reserve ?? 0);
   const windsDownFrom = budget.id === PLAN ? ceiling - PLAN_POINTS_KEPT : ceiling * windDownAt;
   const isLow = spent >= windsDownFrom || (hasWoundDown(ledger, budget) && budget.id !== PLAN);
   return {

@@ -7,7 +7,7 @@ export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve
 export async function until(
   isDone: () => unknown,
   describe: () => string | Promise<string> = () => String(isDone),
-  patienceMs = Number(Deno.env.get("PAT") ?? 60_000),
+  patienceMs = 60_000,
 ): Promise<void> {
   for (const deadline = Date.now() + patienceMs; !await isDone(); await pause(50)) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${await describe()}`);

@@ -55,6 +55,8 @@ export function eventsOf({ payload, env, relay }: Message, project: string): Eve
   const id = asText(payload.tool_use_id);
   const continued = payload.stop_hook_active === true;
   const startsAgent = tool === "Agent" || tool === "Task";
+  // Our own question comes as a plugin's call of this tool, and must not wait for its own answer.
+  if (tool === "AskUserQuestion" && id?.startsWith("toolu_plugin_")) return [];
   switch (payload.hook_event_name) {
     case "SessionStart": {
       const { source } = payload;

@@ -170,7 +170,7 @@ export function register(on: On): void {
       "budget",
       ...words ?? ["status"],
     ], init);
-    for (const line of `${stdout}${stderr}`.split("\n")) if (line) $.ui.log(line);
+    $.ui.log(`${stdout}${stderr}`.trim());
     await client.raise(toolsOf($, next), "command.run", {});
     return {};
   });
