@@ -7,13 +7,15 @@ import { formatCount, formatTime, formatUsd } from "../../lib/quantity.ts";
 import { OTHER } from "../../lib/spend/spend.ts";
 import { costOf, NO_USAGE, usageJson } from "../../lib/spend/usage.ts";
 import { table } from "../cli/table.ts";
+import { variable } from "../folders.ts";
 import type { AgentRow, Tasks } from "./tasks.ts";
 
 const BAR_WIDTH = 20;
 const MAX_ROWS = 25;
-const TASK_WIDTH = 40;
+/** What a task's row needs beside its name. */
+const FIGURES_WIDTH = 33;
 const COLOURS = { ok: 32, "wind-down": 33, exhausted: 31 };
-const NAMES = new Map([[MAIN, "Main agent"], [OTHER, "Other: searches, retries and the like"]]);
+const NAMES = new Map([[MAIN, "Main agent"], [OTHER, "Other: searches, retries"]]);
 
 export function renderLine(status: BudgetStatus): string {
   return `${statusLine(status)}${isLive(status.budget, Date.now()) ? "" : ", ended"}`;
@@ -42,27 +44,26 @@ function shorten(text: string, width: number): string {
     : text;
 }
 
-function taskTable(agents: AgentRow[]): string {
+function taskTable(agents: AgentRow[], width: number): string {
   const largest = agents.toSorted((a, b) =>
     +(b.id === MAIN) - +(a.id === MAIN) || b.usd - a.usd || b.total - a.total
   );
   const sumRow = (name: string, some: AgentRow[], outcome = ""): string[] => [
-    shorten(name, TASK_WIDTH),
+    shorten(name, width - FIGURES_WIDTH),
     outcome,
     formatCount(some.reduce((sum, { total }) => sum + total, 0)),
     formatUsd(some.reduce((sum, { usd }) => sum + usd, 0)),
   ];
+  const hasMany = new Set(agents.map(({ session }) => session)).size > 1;
+  const nameOf = ({ id, session, task, type = "subagent" }: AgentRow): string =>
+    id === MAIN && hasMany
+      ? `Main agent of ${session.slice(0, 8)}`
+      : NAMES.get(id) ?? task ?? `${type} ${id.slice(0, 8)}`;
   const rest = largest.slice(MAX_ROWS);
   return table([
     ["Task", "Outcome", "Tokens", "Cost"],
-    ...largest.slice(0, MAX_ROWS).map((agent) => {
-      const { id, task, type = "subagent", outcome } = agent;
-      return sumRow(
-        NAMES.get(id) ?? task ?? `${type} ${id.slice(0, 8)}`,
-        [agent],
-        id === OTHER ? "" : outcome,
-      );
-    }),
+    ...largest.slice(0, MAX_ROWS)
+      .map((agent) => sumRow(nameOf(agent), [agent], agent.id === OTHER ? "" : agent.outcome)),
     ...rest.length > 0 ? [sumRow(`${rest.length} more`, rest)] : [],
     sumRow("All", agents),
   ], 2);
@@ -71,13 +72,14 @@ function taskTable(agents: AgentRow[]): string {
 /** All the budgets that apply, and the tasks under the first. */
 export function renderStatus(statuses: BudgetStatus[], { agents, notStarted }: Tasks): string {
   const [{ estimated, unpriced, usage, unit, spent }] = statuses;
-  const unstarted = notStarted.slice(0, MAX_ROWS).map((task) => ["", shorten(task, 76)]);
+  const width = Math.max(50, Math.min(76, Number(variable("COLUMNS")) || Infinity));
+  const unstarted = notStarted.slice(0, MAX_ROWS).map((task) => ["", shorten(task, width - 2)]);
   if (notStarted.length > MAX_ROWS) {
     unstarted.push(["", `and ${notStarted.length - MAX_ROWS} more`]);
   }
   return [
     ...statuses.flatMap((status) => [...renderBudget(status), ""]),
-    agents.length > 0 ? taskTable(agents) : "Nothing has been metered yet.",
+    agents.length > 0 ? taskTable(agents, width) : "Nothing has been metered yet.",
     notStarted.length > 0 && `Never started (${notStarted.length}):\n${table(unstarted, 2)}`,
     estimated > 0 &&
     `${formatCount(estimated)} of these tokens are estimated, until the host gives its total.`,

@@ -77,21 +77,22 @@ function hasOpenRuns({ totals }: Shared, budget: string): boolean {
 }
 
 async function runCommand([program, ...args]: string[], runs: string): Promise<number> {
-  let child: Deno.ChildProcess;
+  let child: Deno.ChildProcess | undefined;
+  // A terminal sends Ctrl-C to the command by itself, and a second one would end an agent.
+  const passes = SIGNALS.map((signal) => () => {
+    if (signal !== "SIGINT" || !Deno.stdin.isTerminal()) child?.kill(signal);
+  });
+  // Listening comes first, or an early signal would end us and leave the command running.
+  SIGNALS.forEach((signal, index) => Deno.addSignalListener(signal, passes[index]));
   try {
     child = new Deno.Command(program, { args, env: { HOOKKIT_RUN: runs } }).spawn();
+    return (await child.status).code;
   } catch (error) {
     const why = error instanceof Deno.errors.NotFound ? "there is no such program" : error;
     throw new Error(`Cannot run ${JSON.stringify(program)}: ${why}`);
+  } finally {
+    SIGNALS.forEach((signal, index) => Deno.removeSignalListener(signal, passes[index]));
   }
-  // A terminal sends Ctrl-C to the command by itself, and a second one would end an agent.
-  const passes = SIGNALS.map((signal) => () => {
-    if (signal !== "SIGINT" || !Deno.stdin.isTerminal()) child.kill(signal);
-  });
-  SIGNALS.forEach((signal, index) => Deno.addSignalListener(signal, passes[index]));
-  const { code } = await child.status;
-  SIGNALS.forEach((signal, index) => Deno.removeSignalListener(signal, passes[index]));
-  return code;
 }
 
 function summary(

@@ -183,7 +183,7 @@ function logDecision(
   const { session, events: [{ agent = MAIN, kind = "" } = {}] } = call;
   for (const [did, text] of Object.entries(deeds)) {
     // A held event comes again and again.
-    if (!text || (hold && !store.markOnce(`${session} ${hold} ${ask?.text}`))) continue;
+    if (!text || (hold && !store.markOnce(`${session} ${hold} ${ask?.at}`))) continue;
     const lines = text.split("\n").filter((line, index) =>
       index === 0 || /^\[?hookkit\b/.test(line)
     );

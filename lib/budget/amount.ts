@@ -12,7 +12,8 @@ export interface Amount {
 const MIN_BARE_TOKENS = 1000;
 
 /** What to say where an amount is missing. */
-export const GIVE_AMOUNT = "give an amount, such as 20usd, 30% or 20m. A shell drops an unquoted $5";
+export const GIVE_AMOUNT =
+  "give an AMOUNT, such as 20usd, 30% or 20m. A shell drops an unquoted $5";
 
 /** Reads an amount as people type it: `20usd`, `$20`, `30%` or `20m`. */
 export function parseAmount(text: string): Amount {

@@ -31,7 +31,9 @@ function configuredBudgets(ledger: string, settings: Config["budget"]): Budget[]
     points && made(`${SESSION}-plan`, { unit: "plan", value: points }),
     daily && made("daily", daily, { scope, every: "day", settings: settings.own }),
     weekly && made("weekly", weekly, { scope, every: "week", settings: settings.own }),
-    plan && made(PLAN, { unit: "plan", value: plan }, { scope, settings: settings.own }),
+    // It has a period only so that one "Go on" does not lift it for good.
+    plan &&
+    made(PLAN, { unit: "plan", value: plan }, { scope, every: "day", settings: settings.own }),
   ].filter((budget) => typeof budget === "object");
 }
 

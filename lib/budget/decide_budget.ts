@@ -136,7 +136,7 @@ function questionAt(
     if (asking === undefined) return undefined;
     // Its words stay as they were first asked, though requests in flight still add to the spend.
     const text = holdForQuestion({ ...before, asking }, context)?.question?.text;
-    ledger = { ...before, asking: { ...asking, text } };
+    ledger = { ...before, asking: { ...asking, text, at: context.now } };
   }
   return { actions: [holdForQuestion(ledger, context)!], ledger };
 }

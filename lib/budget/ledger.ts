@@ -89,7 +89,7 @@ export interface Ledger {
   /** The tool call that runs the tasks of a workflow that never started. */
   resume?: string;
   /** The open question: about this budget at this ceiling. */
-  asking?: { budget: string; ceiling: number; text?: string };
+  asking?: { budget: string; ceiling: number; text?: string; at?: number };
   /** A budget as the person's answer has raised it, for the caller to store and then take out. */
   raised?: Budget;
   /** The dollars spent when the person last typed or answered, and what they chose. */

@@ -5,11 +5,13 @@ import { type Event, MAIN } from "../core/event.ts";
 import { formatUsd } from "../quantity.ts";
 import { sumOf } from "../spend/totals.ts";
 import { formatAmount } from "./amount.ts";
-import { type Budget, hasLimit, isLive, SESSION } from "./budget.ts";
+import { type Budget, hasLimit, isLive, PLAN, SESSION } from "./budget.ts";
 import { countersOf, type Ledger, windDown } from "./ledger.ts";
 import { figures } from "./notes.ts";
 import { type BudgetContext, type BudgetStatus, statusOf } from "./status.ts";
 import { raiseOf } from "./user_notes.ts";
+
+type Hold = Extract<Action, { kind: "hold" }>;
 
 /** The key under which every agent waits for the answer. */
 export const QUESTION = "question";
@@ -54,21 +56,26 @@ export function wrapUpStatus(ledger: Ledger, context: BudgetContext): BudgetStat
 export function holdForQuestion(
   ledger: Ledger,
   context: BudgetContext,
-): Extract<Action, { kind: "hold" }> | undefined {
+): Hold | undefined {
   const { asking } = ledger;
+  const hold = (text: string, ...options: string[]): Hold => (
+    {
+      kind: "hold",
+      key: QUESTION,
+      question: { text: asking?.text ?? text, options, at: asking?.at },
+    }
+  );
   const since = asking?.budget === CHECK_IN ? dueCheckIn(ledger, context) : undefined;
   if (since !== undefined) {
-    const text = asking?.text ??
-      `The agents have spent ${formatUsd(since)} since you last typed or answered. ` +
-        `Go on for another ${formatUsd(context.settings.checkIn || 0)}?`;
-    return { kind: "hold", key: QUESTION, question: { text, options: [GO_ON, WRAP_UP, NEVER] } };
+    const text = `The agents have spent ${formatUsd(since)} since you last typed or answered. ` +
+      `Go on for another ${formatUsd(context.settings.checkIn || 0)}?`;
+    return hold(text, GO_ON, WRAP_UP, NEVER);
   }
   const budget = askedAbout(ledger, context);
   if (budget === undefined) return undefined;
   const status = statusOf(ledger, budget, context);
-  const text = asking?.text ??
-    `${figures(status)} Go on for another ${formatAmount(status.unit, raiseOf(budget))}?`;
-  return { kind: "hold", key: QUESTION, question: { text, options: [GO_ON, WRAP_UP] } };
+  const raise = formatAmount(status.unit, raiseOf(budget));
+  return hold(`${figures(status)} Go on for another ${raise}?`, GO_ON, WRAP_UP);
 }
 
 /**
@@ -84,9 +91,12 @@ export function isUnderWay(event: Event, { agents }: Ledger, { client }: BudgetC
   return event.kind === "request" && agent.inFlight.length > 0;
 }
 
-function askedAbout({ asking }: Ledger, { budgets, now }: BudgetContext): Budget | undefined {
-  return budgets.find((budget) =>
-    budget.id === asking?.budget && budget.ceiling === asking.ceiling && isLive(budget, now)
+/** A raise, a new day or week, or the plan's reset gives room, and so settles the question. */
+function askedAbout(ledger: Ledger, context: BudgetContext): Budget | undefined {
+  const { budget: id, ceiling, at = context.now } = ledger.asking ?? {};
+  return context.budgets.find((budget) =>
+    budget.id === id && budget.ceiling === ceiling && budget.startedAt <= at &&
+    isLive(budget, context.now) && (id !== PLAN || statusOf(ledger, budget, context).state !== "ok")
   );
 }
 

@@ -8,6 +8,8 @@ import { canStop, type Gate } from "./features.ts";
 export interface Question {
   text: string;
   options: string[];
+  /** When it was first asked, which tells it from an earlier one with the same words. */
+  at?: number;
 }
 
 /** What one hook wants done about an event. All but `tell-user` act on the agent that raised it. */

@@ -1,9 +1,11 @@
-// `hookkit usage` against what the real client says that it spent.
+// Live dollars and `hookkit usage`, against what the real client says that it spent.
 import { assert, assertEquals } from "@std/assert";
-import { runClaude } from "../rig/claude.ts";
+import { runClaude, startClaude } from "../rig/claude.ts";
 import { dispatch } from "../rig/fan_out.ts";
 import { startModel } from "../rig/model.ts";
+import { until } from "../rig/terminal.ts";
 import { createWorld } from "../rig/world.ts";
+import { assertRanCleanly, install, ROUTES } from "./routes.ts";
 
 const WORK = { name: "Bash", input: { command: "echo working" } };
 const SEARCH = { name: "WebSearch", input: { query: "prices" } };
@@ -28,28 +30,43 @@ function assertNear(ours: number, theirs: number, share: number): void {
 }
 
 for (const alias of ["opus", "sonnet", "haiku", "fable"]) {
-  Deno.test(`usage: the table alone is within 1% of the client's dollars on ${alias}`, async () => {
-    using world = createWorld();
-    const replies = [
-      { calls: [WORK], usage, cacheWrite1h: 4000 },
-      { calls: [WORK], usage, fast: true },
-      { calls: [WORK], usage: { ...usage, cacheRead: 250_000 } },
-      {
-        usage,
-        webSearches: 1,
-        iterations: [{ model: "claude-sonnet-5-5", usage: { input: 9e3 } }],
-      },
-    ];
-    await using model = startModel(() => replies.shift());
-    const run = await runClaude(world, model, "Go.", { args: ["--model", alias] });
-    // With the client's total in the file, any table would pass.
-    const file = transcriptOf(world, run.sessionId);
-    world.write(file, world.read(file).replace(/^.*"cost-state".*\n/gm, ""));
+  for (const route of ROUTES) {
+    Deno.test(`${route}: live and from the table alone, dollars are within 1% on ${alias}`, async () => {
+      using world = createWorld();
+      await install(world, route);
+      const replies = [
+        { calls: [WORK], usage, cacheWrite1h: 4000 },
+        { calls: [WORK], usage, fast: true },
+        { calls: [WORK], usage: { ...usage, cacheRead: 250_000 } },
+        {
+          usage,
+          webSearches: 1,
+          iterations: [{ model: "claude-sonnet-5-5", usage: { input: 9e3 } }],
+        },
+      ];
+      await using model = startModel(() => replies.shift());
+      const env = { HOOKKIT_BUDGET: "100usd" };
+      await using claude = await startClaude(world, model, { args: ["--model", alias], env });
+      const run = await claude.send("Go.");
+      // The session is still open, so it has not written its own total yet.
+      let live;
+      const isNear = async () => {
+        live = await world.json(["budget", "status", "--json"]);
+        return Math.abs(live.spent / resultOf(run).total_cost_usd - 1) <= 0.01;
+      };
+      await until(isNear, () => `$${resultOf(run).total_cost_usd}: ${JSON.stringify(live)}`, 5000);
+      console.log(route, alias, live.spent, resultOf(run).total_cost_usd); // DEBUG
+      await claude.end();
+      assertRanCleanly(world, route);
 
-    const { total, usd, guessed, lowerBound } = await usageIn(world);
-    assertEquals([replies, total, guessed, lowerBound], [[], tokensOf(resultOf(run)), [], false]);
-    assertNear(usd, resultOf(run).total_cost_usd, 0.01);
-  });
+      // With the client's total in the file, any table would pass.
+      const file = transcriptOf(world, run.sessionId);
+      world.write(file, world.read(file).replace(/^.*"cost-state".*\n/gm, ""));
+      const { total, usd, guessed, lowerBound } = await usageIn(world);
+      assertEquals([replies, total, guessed, lowerBound], [[], tokensOf(resultOf(run)), [], false]);
+      assertNear(usd, resultOf(run).total_cost_usd, 0.01);
+    });
+  }
 }
 
 Deno.test("usage: it has the client's totals through a search, a retry, forks and a recovery", async () => {

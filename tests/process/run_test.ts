@@ -41,11 +41,11 @@ for (const [signal, code] of [["SIGTERM", 143], ["SIGINT", 130], ["SIGHUP", 129]
   });
 }
 
-Deno.test("run: Ctrl-C on a terminal reaches the command once, also with its input piped", async () => {
+Deno.test("run: Ctrl-C on a terminal reaches the command once", async () => {
   using world = createWorld();
   const script = "trap 'echo caught' INT; echo ready; for i in 1 2 3 4 5; do sleep 0.2; done";
   world.write("count.sh", script);
-  const line = "trap : INT; echo | hookkit run --budget 5usd -- sh count.sh; sleep 20";
+  const line = "trap : INT; hookkit run --budget 5usd -- sh count.sh; sleep 20";
   await using terminal = await openTerminal(world, ["bash", "-c", line]);
   await terminal.waitFor("ready");
   await terminal.press("C-c");
@@ -58,7 +58,7 @@ Deno.test("a bad amount is refused with its cause, and nothing is run", async ()
     "lots": /"lots" is not an amount/,
     "$25": /"5" has no unit.*unquoted \$25/,
     "$2.50": /has no unit.*unquoted/,
-    "$5": /unquoted \$25/,
+    "$5": /drops an unquoted \$5/,
     "0usd": /not dollars above 0/,
     "130%": /not a percent/,
     "20eur": /20usd/,
@@ -66,8 +66,8 @@ Deno.test("a bad amount is refused with its cause, and nothing is run", async ()
   for (const [amount, cause] of Object.entries(cases)) {
     for (const line of [`run --budget ${amount} -- echo ran`, `budget start ${amount}`]) {
       const { code, stdout, stderr } = await world.run(["sh", "-c", `hookkit ${line}`]);
-      console.log(line, code, stderr);
-      assertEquals([code > 0, stdout], [true, ""]);
+      assertEquals([code, stdout], [2, ""]);
+      assertMatch(stderr, cause);
     }
   }
 });

@@ -30,7 +30,7 @@ export async function claudePath(version = NEWEST): Promise<string> {
   return `${modules}/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`;
 }
 
-function environment(model: Model, options: ClaudeOptions): Record<string, string> {
+export function environment(model: Model, options: ClaudeOptions = {}): Record<string, string> {
   return {
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: DUMMY_KEY,

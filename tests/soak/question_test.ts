@@ -50,7 +50,9 @@ Deno.test("a day of 3,000 steps in ordinary turns is never asked, and a runaway 
   await using model = startModel(({ kind }) => {
     if (kind !== "turn") return;
     const usage = { output: 800, cacheRead: 150_000 + 1000 * ++step, cacheWrite: 1000 };
-    return step === stepsOfTurns[turn] ? { usage, text: `End of turn ${turn}.` } : { usage, calls: [read] };
+    return step === stepsOfTurns[turn]
+      ? { usage, text: `End of turn ${turn}.` }
+      : { usage, calls: [read] };
   });
   await install(world, "in process");
   await using claude = await openClaude(world, model);

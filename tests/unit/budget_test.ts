@@ -188,3 +188,22 @@ for (const route of ["in process", "command hooks", "Codex"]) {
     assertEquals(lostReports, 0);
   });
 }
+
+Deno.test("a new day ends the wait for an answer", () => {
+  const { spend, raise, budget, context } = session({ canHold: true, limits: { every: "day" } });
+  spend(95_000);
+  assertEquals([raise("tool"), raise("tool")], ["hold", "hold"]);
+  budget.startedAt = context.now = 5;
+  // The engine counts a new period from nothing.
+  spend(-95_000);
+  assertEquals(raise("tool"), "");
+});
+
+Deno.test("the plan's reset ends the wait for an answer", () => {
+  const plan = [{ window: "five-hour", percent: 89, resetsAt: 5 }];
+  const limits = { id: "plan", unit: "plan", ceiling: 90 };
+  const { raise, context } = session({ canHold: true, plan, limits });
+  assertEquals([raise("tool"), raise("tool")], ["hold", "hold"]);
+  context.now = 5;
+  assertEquals(raise("tool"), "");
+});

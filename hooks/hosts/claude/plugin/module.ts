@@ -8,6 +8,8 @@ import { SessionClient } from "./session_client.ts";
 
 /** Longer than the engine waits for a lock. */
 const TIME_LIMIT_MS = 70_000;
+/** The columns that the host takes from a logged line, for our name and its own margins. */
+const LOG_MARGIN = 19;
 
 /** The session's own folder may be deleted, and a program cannot start in such a one. */
 async function startOf($: Engine): Promise<{ cwd: string; env: Record<string, string> }> {
@@ -159,18 +161,20 @@ export function register(on: On): void {
     return next(e);
   });
   // The output is logged, since a command's own text would reach the model.
-  on("command.run", { command: "budget" }, async ($, { args }, next) => {
+  on("command.run", { command: "budget" }, async ($, { args, presentation }, next) => {
     const words = String(args ?? "").match(/"[^"]*"|\S+/g)?.map((word) =>
       word.replace(/^"|"$/g, "")
     );
     const { cwd, env } = await startOf($);
-    const init = { cwd, env: { ...env, CLAUDE_CODE_SESSION_ID: await $.session.id() } };
+    const { columns = 80 } = (presentation ?? {}) as { columns?: number };
+    const COLUMNS = String(columns - LOG_MARGIN);
+    const init = { cwd, env: { ...env, COLUMNS, CLAUDE_CODE_SESSION_ID: await $.session.id() } };
     const { stdout, stderr } = await $.process.run([
       await executableOf($),
       "budget",
       ...words ?? ["status"],
     ], init);
-    $.ui.log(`${stdout}${stderr}`.trim());
+    for (const line of `${stdout}${stderr}`.split("\n")) if (line) $.ui.log(line);
     await client.raise(toolsOf($, next), "command.run", {});
     return {};
   });
