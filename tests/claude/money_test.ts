@@ -91,7 +91,6 @@ for (const route of ROUTES) {
         : await world.run(claude, { env: { ...env, HOOKKIT_BUDGET: "1usd" }, stdin });
 
       const { usd } = await world.json(["usage", "--json"]);
-      console.log(route, how, usd); // DEBUG
       assert(model.turns("child").length > 3 && usd > 0.8 && usd <= 1.02, `$${usd}`);
       assertEquals(stdout, "Summary.\n");
       if (how !== "hookkit run") return;

@@ -1,7 +1,11 @@
 // Pausing to ask, on the real client's interactive screen.
 import { assert, assertEquals, assertMatch } from "@std/assert";
+import { openClaude, runClaude } from "../rig/claude.ts";
+import { startModel } from "../rig/model.ts";
 import { startRunaway } from "../rig/runaway.ts";
 import { pause } from "../rig/terminal.ts";
+import { createWorld } from "../rig/world.ts";
+import { install } from "./routes.ts";
 
 Deno.test("with no config, four agents wait at each $25 for one question, until told not to ask", async () => {
   await using run = await startRunaway({ failing: ["b"], requests: 22 });
@@ -86,4 +90,19 @@ Deno.test("at a ceiling, Go on doubles it, and the band, /budget and log fit 80 
     "\n",
   );
   assertEquals(lines.filter((line) => line.length > 80), []);
+});
+
+Deno.test("through command hooks the check-in is a line, and with nobody there it is nothing", async () => {
+  using world = createWorld();
+  await install(world, "command hooks");
+  const calls = [{ name: "Bash", input: { command: "sleep 0.2" } }];
+  await using model = startModel(({ kind, number }) => {
+    if (kind !== "turn") return;
+    return number % 6 === 0 ? { text: "All done." } : { usage: { output: 400_000 }, calls };
+  });
+  assertEquals((await runClaude(world, model, "Go.")).systemMessages, []);
+
+  await using claude = await openClaude(world, model);
+  await claude.type("Go.");
+  assertMatch(await claude.waitFor("All done."), /have spent \$\d\d\.00 since you last typed, and go on/);
 });

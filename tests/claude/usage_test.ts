@@ -55,7 +55,6 @@ for (const alias of ["opus", "sonnet", "haiku", "fable"]) {
         return Math.abs(live.spent / resultOf(run).total_cost_usd - 1) <= 0.01;
       };
       await until(isNear, () => `$${resultOf(run).total_cost_usd}: ${JSON.stringify(live)}`, 5000);
-      console.log(route, alias, live.spent, resultOf(run).total_cost_usd); // DEBUG
       await claude.end();
       assertRanCleanly(world, route);
 

@@ -37,7 +37,6 @@ Deno.test("Codex: a budget in percent of the plan counts on through the window's
   });
 
   const { unit, spent } = await world.json(["budget", "status", "--json"]);
-  console.log(spent, model.turns().length, await world.ok(["log"])); // DEBUG
   assertEquals([unit, spent, stdout], ["plan", model.turns().length - 1, "Summary.\n"]);
   // Codex writes a reading only after the tools have run, so hooks see it one request late.
   assert(spent >= 11 && spent <= 12 + 1, `${spent} points`);
@@ -71,11 +70,6 @@ Deno.test("three sessions at once on two hosts share a daily budget", async () =
   assertEquals([first.result, second.result, codex.stdout], ["Summary.", "Summary.", "Summary.\n"]);
   const { name, spent, usage } = await world.json(["budget", "status", "--json"]);
   const tokens = one.totals().total + two.totals().total + three.totals().total;
-  console.log(
-    spent,
-    [one, two, three].map((m) => m.turns().length),
-    await world.ok(["budget", "status"]),
-  ); // DEBUG
   assertEquals([name, usage.total, faultsOf(world)], ["daily", tokens, []]);
   assert(spent > 2.5 && spent <= 3.06, `$${spent}`);
 

@@ -28,13 +28,13 @@ async function waitLong(name: string): Promise<void> {
   const held = run.dollars();
   for (const end = Date.now() + WAIT_MS; Date.now() < end; await pause(30_000)) {
     const screen = await run.claude.screen();
-    console.log(new Date(), name, run.dollars(), held, run.model.requests.length); // DEBUG
     assertMatch(screen, DIALOG, name);
     assertEquals(run.dollars(), held, `${name}:\n${screen}`);
   }
+  // The host asks once for each subagent's progress label, and no hook sees that request.
+  assert(run.model.requests.length <= held + run.started().length);
   await run.answer("1");
   await run.finished();
-  console.log(name, "FINISHED", await run.claude.screen()); // DEBUG
 }
 
 Deno.test("a question outlasts the host's watchdogs", async () => {
@@ -62,7 +62,6 @@ Deno.test("a day of 3,000 steps in ordinary turns is never asked, and a runaway 
     if (turn % 4 === 3) await claude.type("/clear");
   }
   const { usd } = await world.json(["usage", "--json"]);
-  console.log("DAY", usd); // DEBUG
   assert(usd > 150, `$${usd}`);
   assertEquals([model.turns().length, await world.json(["log", "--json"])], [3000, []]);
 
