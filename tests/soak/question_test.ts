@@ -4,7 +4,7 @@ import { assertRanCleanly, install } from "../claude/routes.ts";
 import { openClaude } from "../rig/claude.ts";
 import { startModel } from "../rig/model.ts";
 import { DIALOG, startRunaway } from "../rig/runaway.ts";
-import { pause } from "../rig/terminal.ts";
+import { pause, until } from "../rig/terminal.ts";
 import { createWorld } from "../rig/world.ts";
 
 /** The host's longest watchdog takes 20 minutes. */
@@ -58,6 +58,9 @@ Deno.test("a day of 3,000 steps in ordinary turns is never asked, and a runaway 
   await using claude = await openClaude(world, model);
   for (; turn < stepsOfTurns.length; turn++, step = 0) {
     await claude.type("Go on with the task.");
+    for (let seen = 0; seen < stepsOfTurns[turn]; seen = step) {
+      await until(() => step > seen, claude.screen);
+    }
     await claude.waitFor(`End of turn ${turn}.`);
     if (turn % 4 === 3) await claude.type("/clear");
   }
@@ -66,6 +69,7 @@ Deno.test("a day of 3,000 steps in ordinary turns is never asked, and a runaway 
   assertEquals([model.turns().length, await world.json(["log", "--json"])], [3000, []]);
 
   await claude.type("Never stop.");
-  await claude.waitFor(/have spent \$25\.\d\d/);
+  const isAsked = async () => /have spent \$25\.\d\d/.test(await claude.screen());
+  await until(isAsked, claude.screen, 600_000);
   assertRanCleanly(world, "in process");
 });
