@@ -19,7 +19,7 @@ const CASES = {
     leadRequests: 2,
   },
   "a workflow at its ceiling": { via: "workflow", budget: { usd: 24 }, leadRequests: 2 },
-  "a held spawn": { budget: { maxParallel: 2, checkIn: "18usd" } },
+  "a held spawn": { budget: { maxParallel: 2, checkIn: "18usd" }, requests: 8 },
 };
 
 async function waitLong(name: string): Promise<void> {
