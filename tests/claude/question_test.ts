@@ -105,7 +105,7 @@ Deno.test("through command hooks the check-in is a line, and with nobody there i
   await using claude = await openClaude(world, model);
   await claude.type("Go.");
   assertMatch(
-    await claude.waitFor("All done."),
+    await claude.waitFor(/All done[^]*· done/),
     /have spent \$\d\d\.00 since you last typed, and go on/,
   );
 });
