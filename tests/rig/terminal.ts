@@ -1,7 +1,7 @@
 // A program on a real terminal, through a tmux server of its own.
 import { locate, type World } from "./world.ts";
 
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Polls until `isDone` holds, and in the end throws with what `describe` says. */
 export async function until(
@@ -31,6 +31,7 @@ export async function openTerminal(world: World, command: string[], env = {}) {
 
   return {
     screen,
+    resize: (columns: number) => tmux("resize-window", "-x", String(columns)),
     /** Presses keys by their tmux names, such as `Escape`. */
     press: (...keys: string[]) => tmux("send-keys", ...keys),
     /** Types a line and sends it. The pause keeps the client from taking it for a paste. */
