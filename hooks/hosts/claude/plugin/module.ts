@@ -9,6 +9,8 @@ import { SessionClient } from "./session_client.ts";
 
 /** Longer than the engine waits for a lock. */
 const TIME_LIMIT_MS = 70_000;
+/** The columns that the host takes from a logged line, for our name and its own margins. */
+const LOG_MARGIN = 19;
 
 /** The session's own folder may be deleted, and a program cannot start in such a one. */
 async function startOf($: Engine): Promise<{ cwd: string; env: Record<string, string> }> {
@@ -46,7 +48,7 @@ function toolsOf($: Engine, { signal }: Next<unknown>): Tools {
     },
     signal,
     sleep: (ms) => $.clock.sleep(ms),
-    ask: ({ text, options }) => $.ui.ask(text, options),
+    ask: ({ text, options }) => $.ui.ask(text, { options, header: "Budget" }),
     claim: (session) => $.env.set("HOOKKIT_IN_PROCESS", session),
     sessionId: () => $.session.id(),
     // The host puts the plugin's name first.
@@ -172,6 +174,7 @@ export function register(on: On): void {
     return next(usage);
   });
 
+  on("tool.call", { tool: "AskUserQuestion" }, (_, e, next) => client.showDialog(e, () => next(e)));
   on("ui.render", { component: "AbovePrompt" }, ($, e, next) => {
     if (client.band === "") return next(e);
     return $.ui.resolve(e).Text({ dimColor: true, children: client.band });
@@ -186,12 +189,14 @@ export function register(on: On): void {
     return next(e);
   });
   // The output is logged, since a command's own text would reach the model.
-  on("command.run", { command: "budget" }, async ($, { args }, next) => {
+  on("command.run", { command: "budget" }, async ($, { args, presentation }, next) => {
     const words = String(args ?? "").match(/"[^"]*"|\S+/g)?.map((word) =>
       word.replace(/^"|"$/g, "")
     );
     const { cwd, env } = await startOf($);
-    const init = { cwd, env: { ...env, CLAUDE_CODE_SESSION_ID: await $.session.id() } };
+    const { columns = 80 } = (presentation ?? {}) as { columns?: number };
+    const COLUMNS = String(columns - LOG_MARGIN);
+    const init = { cwd, env: { ...env, COLUMNS, CLAUDE_CODE_SESSION_ID: await $.session.id() } };
     const { stdout, stderr } = await $.process.run([
       await executableOf($),
       "budget",
