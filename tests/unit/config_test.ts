@@ -79,6 +79,7 @@ for (
     [{ budget: [] }, /^budget: expected an object, not \[\]/],
     [{ budget: { constructor: 1 } }, /^unknown key "budget.constructor"/],
     [{ budget: { maxAgents: 1.5 } }, /^budget.maxAgents: expected a whole number/],
+    [{ secrets: false }, /^secrets: expected "mask"/],
     [{ sentinels: { notes: {} } }, /^sentinels.notes: .*"remind"/],
     [{ sentinels: { a: { remind: "x", setOn: { tool: "{a,b}".repeat(99) } } } }, /alternatives/],
   ]
@@ -121,6 +122,14 @@ for (
     }
   });
 }
+
+Deno.test("either file turns masking on, and neither turns it off", () => {
+  const [on, off] = ["mask", "off"].map((secrets) =>
+    parseConfig(JSON.stringify({ secrets })).settings
+  );
+  const merged = [[on, off], [off, on], [off, off]].map((files) => mergeConfig(...files).secrets);
+  assertEquals(merged, ["mask", "mask", undefined]);
+});
 
 Deno.test("the schema and the manual's example have the keys that the parser knows", () => {
   const source = Deno.readTextFileSync(new URL("../../docs/configuration.md", import.meta.url));
@@ -167,6 +176,7 @@ Deno.test("paths resolve alike on every system", () => {
   const cases = [
     ["/a/b", "../c/./d/", "/a/c/d"],
     ["/", "a", "/a"],
+    ["/", "/", "/"],
     ["/a", "//b", "/b"],
     ["/home/CORP\\me", "\\x", "/home/CORP\\me/\\x"],
     ["c:\\work", "src\\a.ts", "C:/work/src/a.ts"],
