@@ -45,6 +45,11 @@ export function formatCount(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
+/** Such as `1 request` or `1,200 requests`. */
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** Writes dollars to the cent. */
 export function formatUsd(usd: number): string {
   const cents = Math.round(usd * 100);

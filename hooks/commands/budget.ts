@@ -4,7 +4,7 @@ import { describeBudget } from "../../lib/budget/notes.ts";
 import type { BudgetStatus } from "../../lib/budget/status.ts";
 import { MAIN } from "../../lib/core/event.ts";
 import { printable } from "../../lib/printable.ts";
-import { formatCount, parseCount, parseDuration } from "../../lib/quantity.ts";
+import { countOf, formatCount, parseCount, parseDuration } from "../../lib/quantity.ts";
 import { costOf } from "../../lib/spend/usage.ts";
 import { renderJson, renderLine, renderStatus } from "../budget/render.ts";
 import { tasksUnder } from "../budget/tasks.ts";
@@ -111,11 +111,8 @@ async function start(args: string[], services: Services): Promise<number> {
   if (unit === "tokens") {
     const { last } = run.ledger.agents.find(({ id }) => id === MAIN) ?? {};
     const size = last ? costOf(last) : USUAL_REQUEST;
-    print(
-      `That buys about ${formatCount(Math.ceil(ceiling / size))} requests of ${
-        formatCount(size)
-      }: each counts its context.`,
-    );
+    const requests = countOf(Math.ceil(ceiling / size), "request");
+    print(`That buys about ${requests} of ${formatCount(size)}: each counts its context.`);
   }
   for (const other of others) {
     print(`The ${describeBudget(other.budget)} holds too: the tightest decides.`);

@@ -1,6 +1,6 @@
 import { resolvePath } from "../../lib/paths.ts";
 import { printable } from "../../lib/printable.ts";
-import { formatCount, parseCount } from "../../lib/quantity.ts";
+import { countOf, formatCount, parseCount } from "../../lib/quantity.ts";
 import { limitOf } from "../../lib/truncate/limit.ts";
 import { parseValue, readArguments } from "../cli/arguments.ts";
 import { carryOver } from "../engine/carry_over.ts";
@@ -54,7 +54,7 @@ function write(path: string, rows: Rows, source: string, sizeWhenRead: number): 
 function describe({ counts, path }: Recovery): string {
   const kinds = Object.entries(NOUNS).flatMap(([kind, noun]) => {
     const count = counts[kind as keyof typeof NOUNS];
-    return count ? [`${count} ${noun}${count === 1 ? "" : "s"}`] : [];
+    return count ? [countOf(count, noun)] : [];
   });
   const sizes = ` from ${formatCount(counts.charsBefore)} to ${
     formatCount(counts.charsAfter)

@@ -1,6 +1,7 @@
 // What a model reads. It never says how to lift a budget.
 
 import { printable } from "../printable.ts";
+import { countOf } from "../quantity.ts";
 import { formatAmount } from "./amount.ts";
 import type { Budget } from "./budget.ts";
 import type { AgentStatus, Ledger } from "./ledger.ts";
@@ -55,9 +56,10 @@ export const NOTES = {
 
 export function limitNote(budget: Budget, limit: "maxAgents" | "maxParallel"): string {
   const advice = limit === "maxAgents"
-    ? "in all, and they are used up. Start no more."
+    ? "in all, and that is used up. Start no more."
     : "at a time. Wait for one to finish before starting another.";
-  return `[hookkit] The ${describeBudget(budget)} allows ${budget[limit]} subagents ${advice}`;
+  const allowed = countOf(budget[limit]!, "subagent");
+  return `[hookkit] The ${describeBudget(budget)} allows ${allowed} ${advice}`;
 }
 
 /** For a subagent that cannot be kept from its first request. */

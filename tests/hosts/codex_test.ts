@@ -76,7 +76,7 @@ Deno.test("Codex: a project install acts alone, and stands down for the user's",
   await play.run();
   await v2.install(play.world);
   await play.run();
-  const refused = play.model.turns().map(({ news }) => news.includes("they are used up"));
+  const refused = play.model.turns().map(({ news }) => news.includes("that is used up"));
   assertEquals(refused, [false, false, true, false, false, true]);
 });
 

@@ -37,7 +37,7 @@ Deno.test("Gemini CLI: a project install acts alone, and stands down for the use
   await play.run();
   await gemini.install(play.world);
   await play.run();
-  const refused = play.model.turns().map(({ news }) => news.includes("they are used up"));
+  const refused = play.model.turns().map(({ news }) => news.includes("that is used up"));
   assertEquals(refused, [false, false, true, false, false, true]);
   assertStringIncludes(await play.world.ok(["doctor"]), "Gemini CLI 0.72.0 is on PATH");
 });
