@@ -26,3 +26,8 @@ export function stateFolder(): string {
     ? `${chosen}/hookkit`
     : platformFolder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state");
 }
+
+/** Where a hook of the user's own keeps its state. */
+export function ownFolder(name: string): string {
+  return `${stateFolder()}/hooks/${name}`;
+}

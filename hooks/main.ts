@@ -1,8 +1,6 @@
-// The entry of the executable, and the crash boundary of every command.
-import manifest from "../deno.json" with { type: "json" };
-import { messageOf } from "../lib/json.ts";
-import { printable } from "../lib/printable.ts";
-import { type Command, UsageError } from "./cli/arguments.ts";
+// The entry of the executable.
+import type { Command } from "./cli/arguments.ts";
+import { runCommandLine } from "./cli/command_line.ts";
 
 /** A hook runs at every step of every agent, so only the command that is asked for is loaded. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> = {
@@ -35,31 +33,9 @@ Example:
   hookkit install && hookkit budget start 20usd`;
 }
 
-function print(text: string): number {
-  console.log(text);
-  return 0;
+function load(name: string): Promise<Command> | undefined {
+  return Object.hasOwn(COMMANDS, name) ? COMMANDS[name][1]() : undefined;
 }
 
-/** Runs a command line, and gives its exit code. Any error ends here. */
-async function run([name = "--help", ...args]: string[]): Promise<number> {
-  const isHelp = (arg: string): boolean => arg === "--help" || arg === "-h";
-  if (name === "--version") return print(`hookkit ${manifest.version}`);
-  if (name === "help" || isHelp(name)) return print(overview());
-  const known = Object.hasOwn(COMMANDS, name);
-  try {
-    if (!known) throw new UsageError(`unknown command ${JSON.stringify(name)}`);
-    const [, load] = COMMANDS[name];
-    const command = await load();
-    const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-    return own.some(isHelp) ? print(command.help) : await command.run(args);
-  } catch (error) {
-    const program = known ? `hookkit ${name}` : "hookkit";
-    console.error(`${program}: ${messageOf(error).split("\n").map(printable).join("\n")}`);
-    if (!(error instanceof UsageError)) return 1;
-    console.error(`See ${program} --help.`);
-    return 2;
-  }
-}
-
-const code = await run(Deno.args);
+const code = await runCommandLine({ name: "hookkit", overview, load }, Deno.args);
 if (code !== 0) Deno.exit(code);

@@ -6,6 +6,8 @@ import type { BudgetContext } from "./budget/status.ts";
 import type { Config } from "./config/defaults.ts";
 import { MAIN } from "./core/event.ts";
 import type { Hook, Outcome } from "./core/hook.ts";
+import { loops } from "./loops/loops.ts";
+import { asBuiltIn } from "./own/built_in.ts";
 import { decideRevival } from "./recover/revive.ts";
 import { decideReminder } from "./sentinels/decide_reminder.ts";
 import type { Sentinels } from "./sentinels/sentinel.ts";
@@ -36,7 +38,7 @@ export const budget: Hook<Ledger, Context> = {
       const text = `hookkit: ${context.badBudget}. The prompt was not sent.`;
       return { actions: [{ kind: "refuse-prompt", text }], state: before };
     }
-    if (event.kind === "response" || event.kind === "compacted") {
+    if (["response", "compacted", "unheard-step"].includes(event.kind)) {
       return { actions: [], state: before };
     }
     const { actions, ledger } = decideBudget(event, before, context);
@@ -72,7 +74,11 @@ const truncation: Hook<Record<string, AgentContext>, Context> = {
   },
 };
 
+const loopBreaker = asBuiltIn(loops);
+
 /** The hooks that still work when the state cannot be used. */
 export const STATELESS_HOOKS: Hook<unknown, Context>[] = [truncation];
 /** The budget follows the cut, so that it forecasts from what the model will get. */
-export const BUILT_IN_HOOKS: Hook<unknown, Context>[] = [...STATELESS_HOOKS, budget, sentinels];
+export function builtInHooks(config: Config): Hook<unknown, Context>[] {
+  return [...STATELESS_HOOKS, budget, sentinels, ...config.loops ? [loopBreaker] : []];
+}

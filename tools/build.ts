@@ -48,19 +48,29 @@ export async function bundleProgram(output: string): Promise<void> {
  * Compiles a bundle with the running Deno. Without a `target` it is for this machine, and an older
  * Deno steps in if the runtime cannot be downloaded.
  */
-export async function compile(script: string, output: string, target?: string): Promise<void> {
+export async function compile(
+  script: string,
+  output: string,
+  target?: string,
+  permissions = PERMISSIONS,
+): Promise<void> {
   // The executable keeps its script's address, so that must say nothing of this machine.
   const neutral = await Deno.makeTempDir({ dir: Deno.build.os === "windows" ? undefined : "/tmp" });
   try {
     await Deno.copyFile(script, `${neutral}/hookkit.js`);
-    await compileInPlace(`${neutral}/hookkit.js`, output, target);
+    await compileInPlace(`${neutral}/hookkit.js`, output, permissions, target);
   } finally {
     await Deno.remove(neutral, { recursive: true });
   }
 }
 
-async function compileInPlace(script: string, output: string, target?: string): Promise<void> {
-  const args = ["--no-config", "--no-check", ...PERMISSIONS, "--output", output, script];
+async function compileInPlace(
+  script: string,
+  output: string,
+  permissions: string[],
+  target?: string,
+): Promise<void> {
+  const args = ["--no-config", "--no-check", ...permissions, "--output", output, script];
   const system = target ?? Deno.build.target;
   try {
     await run([Deno.execPath(), "compile", "--target", system, ...args], { cwd: dirname(script) });

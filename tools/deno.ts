@@ -30,18 +30,30 @@ export async function usesStandIns(): Promise<boolean> {
   return Deno.env.get("HOOKKIT_STD") === "stand-ins";
 }
 
-function standInMap(): string {
+/** What the checkout's imports resolve to here. */
+export async function importsHere(): Promise<Record<string, string>> {
   const imports: Record<string, string> = { ...manifest.imports };
-  for (const [name, file] of Object.entries(STAND_INS)) {
+  imports["@std/cli/parse-args"] = `${imports["@std/cli"]}/parse-args`;
+  for (const [name, file] of await usesStandIns() ? Object.entries(STAND_INS) : []) {
     imports[name] = import.meta.resolve(`./std/${file}`);
   }
+  return imports;
+}
+
+async function standInMap(): Promise<string> {
+  const imports = await importsHere();
   return `data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`;
 }
 
 /** The command line for a subcommand of the running Deno, with imports that resolve here. */
 export async function deno(subcommand: string, ...args: string[]): Promise<CommandLine> {
   const mapped = RESOLVE_IMPORTS.includes(subcommand) && await usesStandIns();
-  return [Deno.execPath(), subcommand, ...mapped ? ["--import-map", standInMap()] : [], ...args];
+  return [
+    Deno.execPath(),
+    subcommand,
+    ...mapped ? ["--import-map", await standInMap()] : [],
+    ...args,
+  ];
 }
 
 if (import.meta.main) {

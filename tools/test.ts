@@ -6,8 +6,15 @@ import { deno } from "./deno.ts";
 import { fetchPins, sealed } from "./sealed.ts";
 import { ROOT, run, runTask, show } from "./shell.ts";
 
-const SUITES = ["tests/unit", "tests/process", "tests/claude"];
-const CHECKS = [["fmt", "--check"], ["lint"], ["check", "mod.ts", "lib", "hooks", "tools"]];
+const SUITES = ["tests/unit", "tests/process", "tests/claude", "examples"];
+const CHECKS = [["fmt", "--check"], ["lint"], [
+  "check",
+  "*.ts",
+  "lib",
+  "hooks",
+  "tools",
+  "examples",
+]];
 
 const total = { passed: 0, failed: 0 };
 

@@ -1,17 +1,18 @@
-import manifest from "../../deno.json" with { type: "json" };
-import { messageOf } from "../../lib/json.ts";
-import { parentOf, resolvePath } from "../../lib/paths.ts";
 import { isGuessed } from "../../lib/prices/price.ts";
-import { formatTime } from "../../lib/quantity.ts";
 import { readArguments } from "../cli/arguments.ts";
 import { loadConfig } from "../config.ts";
-import { realFolder, unlessMissing } from "../files.ts";
+import { realFolder } from "../files.ts";
 import { stateFolder, variable } from "../folders.ts";
 import { checkHost } from "../install/check_host.ts";
-import { checkInstall, installCommand } from "../install/check_install.ts";
-import { broken, type Finding, ok, renderFindings, warning } from "../install/findings.ts";
-import { HOST_FLAG, installerFor, INSTALLERS } from "../install/hosts.ts";
-import { readLog } from "../store/log.ts";
+import { broken, type Finding, ok, warning } from "../install/findings.ts";
+import { HOST_FLAG } from "../install/hosts.ts";
+import {
+  attempt,
+  checkFaults,
+  checkHosts,
+  checkStateFolder,
+  printReport,
+} from "../install/report.ts";
 import { migrate } from "../store/migrate.ts";
 import { listRuns } from "../store/runs.ts";
 import { systemServices } from "../system.ts";
@@ -27,52 +28,23 @@ Usage: hookkit doctor [${HOST_FLAG}] [--json]
 Example:
   hookkit doctor --host claude`;
 
-const FAULTS_SHOWN = 5;
 const DAY_MS = 24 * 3_600_000;
 
 export async function run(args: string[]): Promise<number> {
   const { values, switches } = readArguments(args, { values: ["host"], switches: ["json"] });
-  const chosen = installerFor(values.host);
-  const report = new Map<string, Finding[]>();
   const converting = await attempt(() =>
     migrate(systemServices().store, Date.now()).then(() => [])
   );
-  for (const installer of values.host ? [chosen] : INSTALLERS) {
-    const findings = await checkInstall(installer);
-    if (findings.length === 0) continue;
-    report.set(installer.host, [...findings, ...await attempt(() => checkHost(installer))]);
-  }
-  if (report.size === 0) {
-    const text = `hookkit is not installed for ${chosen.title}`;
-    report.set(chosen.host, [broken(text, installCommand(chosen.host, "user"))]);
-  }
+  const report = await checkHosts(values.host, checkHost);
   report.set("config", await attempt(checkConfig));
   report.set("state", [
-    checkStateFolder(),
+    checkStateFolder(stateFolder()),
     ...converting,
     ...await attempt(checkRuns),
-    ...await attempt(checkFaults),
+    ...await attempt(() => checkFaults(systemServices().store)),
   ]);
 
-  const findings = [...report].flatMap(([subject, list]) =>
-    list.map((one) => ({ subject, ...one }))
-  );
-  const healthy = findings.every(({ level }) => level !== "broken");
-  if (switches.json) {
-    console.log(JSON.stringify({ ok: healthy, version: manifest.version, findings }, null, 2));
-  } else {
-    for (const [subject, list] of report) console.log(`${subject}\n${renderFindings(list)}`);
-  }
-  return healthy ? 0 : 1;
-}
-
-/** One check that cannot run must not hide the others. */
-async function attempt(check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
-  try {
-    return await check();
-  } catch (error) {
-    return [broken(messageOf(error), "Make that path readable")];
-  }
+  return printReport(report, switches.json);
 }
 
 function checkConfig(): Finding[] {
@@ -82,24 +54,6 @@ function checkConfig(): Finding[] {
     findings.push(broken("HOOKKIT_OFF is set, so every hook is silent", "unset HOOKKIT_OFF"));
   }
   return findings.length > 0 ? findings : [ok("No errors")];
-}
-
-function checkStateFolder(): Finding {
-  const folder = resolvePath(Deno.cwd(), stateFolder());
-  try {
-    let dir = folder;
-    while (dir !== parentOf(dir) && !unlessMissing(() => Deno.statSync(dir))) dir = parentOf(dir);
-    const probe = Deno.makeTempFileSync({ dir });
-    try {
-      Deno.writeTextFileSync(probe, "A full disk can still make an empty file.");
-    } finally {
-      Deno.removeSync(probe);
-    }
-    return ok(`${folder} can be written`);
-  } catch (error) {
-    const fix = "Make it writable, or set HOOKKIT_STATE_DIR to a folder that is";
-    return broken(`${folder} cannot be written: ${messageOf(error)}`, fix);
-  }
 }
 
 /** Names the models of the last week that were priced by a guess, and any run that cannot be read. */
@@ -120,18 +74,4 @@ function checkRuns(): Finding[] {
     );
   }
   return findings;
-}
-
-function checkFaults(): Finding[] {
-  const { store } = systemServices();
-  const faults = readLog(store, "faults", Date.now() - DAY_MS).reverse();
-  if (faults.length === 0) return [ok("No faults in the last day")];
-  return faults.slice(0, FAULTS_SHOWN).map(({ at, version = "0.1.0", message }, index) =>
-    warning(
-      `Fault ${index + 1} of ${faults.length}, ${formatTime(at)}, hookkit ${version}: ${message}`,
-      `Remove the cause that it names, or report it with its stack from ${
-        store.pathOf("faults.jsonl")
-      }`,
-    )
-  );
 }

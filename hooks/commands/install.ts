@@ -9,12 +9,12 @@ import {
   choose,
   entriesIn,
   HOST_FLAG,
-  INSTALLERS,
+  installersOf,
   SCOPE_FLAG,
   targetFor,
   thisExecutable,
 } from "../install/hosts.ts";
-import type { Installer, Scope } from "../install/installer.ts";
+import type { Installer, OwnHook, Scope } from "../install/installer.ts";
 import { planPlugin, pluginState } from "../install/plugin.ts";
 import { isOnPath, planCopy } from "../install/programs.ts";
 import { planSettings } from "../install/settings.ts";
@@ -33,26 +33,26 @@ Usage: hookkit install [${HOST_FLAG}] [${SCOPE_FLAG}] [--dry-run]
 Example:
   hookkit install --scope project --dry-run`;
 
-export function run(args: string[]): number {
+export function run(args: string[], own?: OwnHook): number {
   const { values, switches } = readArguments(args, {
     values: ["host", "scope"],
     switches: ["dry-run"],
   });
-  const [chosen, scope] = choose(values);
-  if (!isNamedHookkit(thisExecutable())) {
+  const [chosen, scope] = choose(values, own);
+  if (!own && !isNamedHookkit(thisExecutable())) {
     throw new Error(
       `Cannot install ${thisExecutable()}: run the compiled program, named hookkit. ` +
         "Its entries in the settings are known by that name.",
     );
   }
-  const installers = values.host || values.scope ? [chosen] : INSTALLERS;
+  const installers = values.host || values.scope ? [chosen] : installersOf(own);
   const results = installers.map((installer) => {
     try {
-      const isWanted = installer === chosen || entriesIn(installer, scope).length > 0;
+      const isWanted = installer.host === chosen.host || entriesIn(installer, scope).length > 0;
       return !isWanted || install(installer, scope, switches["dry-run"]);
     } catch (error) {
       // One agent's damaged settings must not keep the others on an old version.
-      console.error(printable(`hookkit install: ${messageOf(error)}`));
+      console.error(printable(`${own?.name ?? "hookkit"} install: ${messageOf(error)}`));
       return false;
     }
   });
@@ -61,6 +61,8 @@ export function run(args: string[]): number {
 
 /** Tells whether hookkit can then act. */
 function install(installer: Installer, scope: Scope, dryRun: boolean): boolean {
+  const { own } = installer;
+  const name = own?.name ?? "hookkit";
   const [target, file] = [targetFor(installer, scope), installer.settingsFile(scope)];
   const plugin = installer.plugin?.(target);
   if (plugin && pluginState(plugin) === "foreign") {
@@ -69,7 +71,7 @@ function install(installer: Installer, scope: Scope, dryRun: boolean): boolean {
     console.error(printable(`Going on without the in-process plugin: ${cause}`));
   }
   // A team's config names no path.
-  const copy = scope === "team" ? [] : planCopy(thisExecutable(), target.executable);
+  const copy = scope === "team" && !own ? [] : planCopy(thisExecutable(), target.executable);
   const edits = [...plugin ? planPlugin(plugin) : [], ...planSettings(installer, target, file)];
   takeSteps([...copy, ...edits], dryRun);
   if (dryRun && copy.length + edits.length > 0) return true;
@@ -77,19 +79,18 @@ function install(installer: Installer, scope: Scope, dryRun: boolean): boolean {
   const obstacles = installer.obstacles?.(file) ?? [];
   if (scope === "team" && target.shell !== "posix") obstacles.push(TEAM_NEEDS_SHELL);
   if (obstacles.length > 0) {
-    console.error(`hookkit is in the settings, but cannot act yet.\n${renderFindings(obstacles)}`);
+    console.error(`${name} is in the settings, but cannot act yet.\n${renderFindings(obstacles)}`);
     return false;
   }
   const state = edits.length > 0 ? "installed" : "already installed";
-  console.log(`hookkit is ${state} for ${installer.title} (${scope} scope).`);
+  console.log(`${name} is ${state} for ${installer.title} (${scope} scope).`);
   const folder = parentOf(target.executable);
   if (copy.length > 0 && !isOnPath(folder)) {
     console.log(printable(`Add ${folder} to your PATH to run it by name.`));
   }
-  console.log(
-    scope === "team"
-      ? "Next: commit that file, and a .hookkit.jsonc with the team's limits"
-      : `Next: ${installer.nextStep}, and set a ceiling with: hookkit budget start 20usd`,
-  );
+  const [next, limits] = scope === "team"
+    ? ["commit that file", "a .hookkit.jsonc with the team's limits"]
+    : [installer.nextStep, "set a ceiling with: hookkit budget start 20usd"];
+  console.log(`Next: ${next}${own ? "" : `, and ${limits}`}`);
   return true;
 }

@@ -8,12 +8,12 @@ import type { Decision } from "../../lib/core/decision.ts";
 import { type Event, MAIN } from "../../lib/core/event.ts";
 import { gateFor } from "../../lib/core/features.ts";
 import { runHooks } from "../../lib/core/hook.ts";
-import { BUILT_IN_HOOKS, type Context } from "../../lib/hooks.ts";
+import { builtInHooks, type Context } from "../../lib/hooks.ts";
 import { messageOf } from "../../lib/json.ts";
 import type { PlanReading } from "../../lib/spend/plan.ts";
 import type { Settings } from "../config.ts";
 import type { Call, Message } from "../hosts/host.ts";
-import { HOSTS } from "../hosts/mod.ts";
+import { versionOf } from "../hosts/mod.ts";
 import { follow } from "../meter/catch_up.ts";
 import { otherSpend } from "../meter/other_spend.ts";
 import { logFault } from "../store/log.ts";
@@ -47,10 +47,6 @@ interface Caller {
   isNew: boolean;
   isRepeat: boolean;
   plan: PlanReading[];
-}
-
-export function versionOf(message: Message, call: Call): string | undefined {
-  return message.env.HOOKKIT_HOST_VERSION || HOSTS[message.host].version(message, call);
 }
 
 /** Hosts drop what a subagent's command hook says to the user, and all at a session's end. */
@@ -186,7 +182,7 @@ function runAll(
   const { services: { store }, run, now } = transaction;
   const kept = { ...session.states, budget: run.ledger };
   const { decision, states: { budget, ...states }, faults } = runHooks(
-    BUILT_IN_HOOKS,
+    builtInHooks(context.config),
     call.events,
     kept,
     context,

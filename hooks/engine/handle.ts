@@ -11,7 +11,7 @@ import { printable } from "../../lib/printable.ts";
 import { adviceFor } from "../../lib/truncate/notice.ts";
 import { realFolder } from "../files.ts";
 import type { Call, Message } from "../hosts/host.ts";
-import { HOSTS } from "../hosts/mod.ts";
+import { HOSTS, versionOf } from "../hosts/mod.ts";
 import type { Answer } from "../relay/protocol.ts";
 import { appendLog, logFault } from "../store/log.ts";
 import { migrate } from "../store/migrate.ts";
@@ -22,7 +22,7 @@ import { LockTimeout } from "../store/store.ts";
 import { untilFailure } from "../store/until_failure.ts";
 import { budgetsAt } from "./budgets.ts";
 import { closeRun } from "./count.ts";
-import { decideCall, isShown, type Outcome, versionOf } from "./decide.ts";
+import { decideCall, isShown, type Outcome } from "./decide.ts";
 import type { Services } from "./services.ts";
 
 /** Never throws: whatever fails, the host gets a reply that it accepts, and the fault is kept. */

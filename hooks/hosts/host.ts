@@ -17,6 +17,8 @@ export interface Message {
   pid: string;
   /** Set when a plugin sent it. A message that is sent again has the same id. */
   relay?: { id: string };
+  /** It is for a hook of the user's own, which sees every tool call and stands down for nobody. */
+  own?: boolean;
 }
 
 /** A message in no host's dialect. */

@@ -1,4 +1,5 @@
 import { asText } from "../../lib/json.ts";
+import { textsOf } from "../../lib/truncate/content.ts";
 import { CHARS_PER_TOKEN, costOf, sum } from "../../lib/truncate/limit.ts";
 
 /** Code has fewer characters to a token than prose, and hosts add line numbers and tags. */
@@ -16,4 +17,10 @@ export function taskOf(value: unknown): string | undefined {
   const text = asText(value)?.replace(/\s+/g, " ").trim();
   if (text === undefined || text.length <= TASK_CHARS) return text;
   return `${text.slice(0, TASK_CHARS / 2)}…${text.slice(-TASK_CHARS / 2)}`.toWellFormed();
+}
+
+/** A result as one text. What has no text, such as an image, is given as JSON. */
+export function resultText(result: unknown): string {
+  const texts = textsOf(result ?? "");
+  return texts.length > 0 ? texts.join("\n") : JSON.stringify(result);
 }

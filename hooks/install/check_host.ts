@@ -5,19 +5,15 @@ import { variable } from "../folders.ts";
 import { systemServices } from "../system.ts";
 import { type Finding, ok, warning } from "./findings.ts";
 import type { Installer } from "./installer.ts";
-import { runProgram } from "./run_program.ts";
+import { checkVersion } from "./run_program.ts";
 
 /** Reports a host's version, the route that its last session took, and what the gate allows. */
 export async function checkHost({ host, title, nextStep }: Installer): Promise<Finding[]> {
-  const { stdout, failure } = await runProgram([host, "--version"]);
-  const installed = /\d+\.\d+\.\d+(-[\w.]+)?/.exec(stdout)?.[0];
+  const { installed, finding } = await checkVersion(host, title);
   const seen = lastSeen(systemServices().store, host);
   const route = seen?.inProcess ? "in process" : "through command hooks";
   const findings = [
-    installed ? ok(`${title} ${installed} is on PATH`) : warning(
-      `"${host} --version" gives no version: ${failure ?? stdout}`,
-      `Put ${host} on PATH, unless you start it in another way`,
-    ),
+    finding,
     seen
       ? ok(`Last session: ${formatTime(seen.at)}, version ${seen.version ?? "unknown"}, ${route}`)
       : warning("No session has called hookkit yet", `If you just installed, ${nextStep}`),

@@ -1,10 +1,9 @@
-import type { HostName } from "../../lib/core/features.ts";
 import { messageOf } from "../../lib/json.ts";
 import { unlessMissing } from "../files.ts";
 import { calledProgram, handlersOf } from "./command_hooks.ts";
 import { broken, type Finding, ok, warning } from "./findings.ts";
 import { entriesIn, targetFor } from "./hosts.ts";
-import type { Entry, Installer, Scope, Target } from "./installer.ts";
+import { type Entry, type Installer, programName, type Scope, type Target } from "./installer.ts";
 import { sameValue, slotOf } from "./merge.ts";
 import { pluginState, programsOf } from "./plugin.ts";
 import { findOnPath, homeOf, isFile } from "./programs.ts";
@@ -26,9 +25,9 @@ export const TEAM_NEEDS_SHELL: Finding = broken(
   "Install Git for Windows, or add hooks that need no shell: hookkit install",
 );
 
-export function installCommand(host: HostName, scope: Scope): string {
+export function installCommand({ host, own }: Installer, scope: Scope): string {
   const flags = [host !== "claude" && `--host ${host}`, scope !== "user" && `--scope ${scope}`];
-  return ["hookkit install", ...flags].filter(Boolean).join(" ");
+  return [programName(own), "install", ...flags].filter(Boolean).join(" ");
 }
 
 /** Checks the install that acts in this folder. No findings means that there is none. */
@@ -60,7 +59,7 @@ function firstInstall(installer: Installer): Install | undefined {
     if (own.length === 0) continue;
     const [target, file] = [targetFor(installer, scope), installer.settingsFile(scope)];
     const wanted = installer.wantedEntries(target, readSettings(file));
-    return { target, file, own, wanted, fix: installCommand(installer.host, scope) };
+    return { target, file, own, wanted, fix: installCommand(installer, scope) };
   }
 }
 
@@ -94,14 +93,14 @@ function isGone(program: string): boolean {
 }
 
 async function checkCommand(
-  { host, shell }: Installer,
+  { host, shell, own: hook }: Installer,
   { target, own, wanted, fix }: Install,
 ): Promise<Finding[]> {
   const { scope } = target;
   const handlers = own.flatMap(handlersOf);
   if (handlers.length === 0) return [];
   if (scope === "team" && target.shell !== "posix") return [TEAM_NEEDS_SHELL];
-  const gone = handlers.map((handler) => calledProgram(host, handler)!).find(isGone);
+  const gone = handlers.map((handler) => calledProgram(host, handler, hook)!).find(isGone);
   if (gone !== undefined) return [broken(`The hooks call ${gone}, which is gone`, fix)];
   // A project's files may come from anyone, so only a command that we would write is run.
   const handler = handlers.at(-1)!;
@@ -121,7 +120,10 @@ async function checkCommand(
   const cause = failure ??
     `it answers ${JSON.stringify(stdout.slice(0, 200))}, not {}. ${stderr}`.trim();
   return [
-    broken(`The hook command fails: ${cause}`, scope === "team" ? "Put hookkit on PATH" : fix),
+    broken(
+      `The hook command fails: ${cause}`,
+      scope === "team" ? `Put ${programName(hook)} on PATH` : fix,
+    ),
   ];
 }
 

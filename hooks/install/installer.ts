@@ -1,5 +1,6 @@
 import type { HostName } from "../../lib/core/features.ts";
 import type { JsonObject } from "../../lib/json.ts";
+import type { HandlerName } from "../../lib/own/types.ts";
 import type { Finding } from "./findings.ts";
 import type { JsonPath } from "./json_text.ts";
 import type { Shell } from "./shells.ts";
@@ -13,6 +14,19 @@ export interface Target {
   /** An absolute path with `/` separators. */
   executable: string;
   shell: Shell;
+}
+
+/** A hook of the user's own, which is installed in the same way as hookkit. */
+export interface OwnHook {
+  name: string;
+  handlers: HandlerName[];
+  /** The seconds after which the host is to give up on it. */
+  timeout: number;
+}
+
+/** The name of the executable. A hook's has a prefix, so that its copy replaces no other program. */
+export function programName(own?: OwnHook): string {
+  return own ? `hook-${own.name}` : "hookkit";
 }
 
 /** A value in a host's settings. */
@@ -35,6 +49,10 @@ export interface Installer {
   /** Also the name of the host's program, which `doctor` asks for its version. */
   host: HostName;
   title: string;
+  /** What is installed, if not hookkit. */
+  own?: OwnHook;
+  /** The same for a hook of the user's own, on a host that has command hooks. */
+  forOwn?(own: OwnHook): Installer;
   scopes: readonly Scope[];
   /** The JSON file to edit. */
   settingsFile(scope: Scope): string;

@@ -1,4 +1,5 @@
 import { messageOf } from "../../lib/json.ts";
+import { type Finding, ok, warning } from "./findings.ts";
 
 const PATIENCE_S = 20;
 
@@ -26,4 +27,18 @@ export async function runProgram(
   } catch (error) {
     return { stdout: "", stderr: "", failure: messageOf(error) };
   }
+}
+
+/** Asks the host on PATH for its version. */
+export async function checkVersion(
+  host: string,
+  title: string,
+): Promise<{ installed?: string; finding: Finding }> {
+  const { stdout, failure } = await runProgram([host, "--version"]);
+  const installed = /\d+\.\d+\.\d+(-[\w.]+)?/.exec(stdout)?.[0];
+  const finding = installed ? ok(`${title} ${installed} is on PATH`) : warning(
+    `"${host} --version" gives no version: ${failure ?? stdout}`,
+    `Put ${host} on PATH, unless you start it in another way`,
+  );
+  return { installed, finding };
 }

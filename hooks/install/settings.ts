@@ -2,7 +2,7 @@ import { isObject, type JsonObject, messageOf } from "../../lib/json.ts";
 import { parentOf } from "../../lib/paths.ts";
 import { listFolder, readText } from "../files.ts";
 import { isLink, readExactly, removeAll, removeIfEmpty, writeThrough } from "./disk.ts";
-import type { Entry, Installer, Target } from "./installer.ts";
+import { type Entry, type Installer, programName, type Target } from "./installer.ts";
 import { merge, type Merged, parseSettings, slotOf } from "./merge.ts";
 import type { Step } from "./steps.ts";
 
@@ -23,6 +23,7 @@ export function isPlainJson(file: string): boolean {
 
 /** The steps that bring hookkit's entries up to date. None when they are. */
 export function planSettings(installer: Installer, target: Target, file: string): Step[] {
+  const backup = backupFolder(file, installer);
   return naming(file, () => {
     const before = readExactly(file);
     const merged = withHookkit(installer, target, before);
@@ -34,25 +35,26 @@ export function planSettings(installer: Installer, target: Target, file: string)
     };
     // An upgrade keeps the backup from before the first install.
     const isUpgrade = installer.ownEntries(parseSettings(orEmpty(before))).length > 0;
-    if (isUpgrade && hasBackup(file)) return [write];
-    const backUp = (): void => saveBackup(file, before);
+    if (isUpgrade && hasBackup(backup)) return [write];
+    const backUp = (): void => saveBackup(backup, before);
     return before === undefined
       ? [{ ...write, apply: () => (backUp(), write.apply()) }]
-      : [{ text: `back up ${file} in ${backupFolder(file)}`, apply: backUp }, write];
+      : [{ text: `back up ${file} in ${backup}`, apply: backUp }, write];
   });
 }
 
 /** The steps that take hookkit's entries out. */
 export function planSettingsRemoval(installer: Installer, target: Target, file: string): Step[] {
+  const backup = backupFolder(file, installer);
   return naming(file, () => {
     const stripped = withoutHookkit(installer, readExactly(file));
-    const dropBackup = (): void => removeAll(backupFolder(file));
+    const dropBackup = (): void => removeAll(backup);
     if (stripped.removed.length === 0) {
-      return hasBackup(file) ? [{ text: `remove ${backupFolder(file)}`, apply: dropBackup }] : [];
+      return hasBackup(backup) ? [{ text: `remove ${backup}`, apply: dropBackup }] : [];
     }
     // Only the backup knows whether the file, or an empty `hooks` in it, was there before.
-    const original = readExactly(backupFile(file));
-    const untouched = hasBackup(file) &&
+    const original = readExactly(backupFile(backup));
+    const untouched = hasBackup(backup) &&
       withoutHookkit(installer, withHookkit(installer, target, original).text).text ===
         stripped.text;
     const restored = untouched && !withoutHookkit(installer, original).removed.length
@@ -76,7 +78,10 @@ function withHookkit(installer: Installer, target: Target, text: string | undefi
   const settings = parseSettings(orEmpty(text));
   const wanted = installer.wantedEntries(target, settings);
   const accepted = installer.refusesBom ? text?.replace(/^\ufeff/, "") : text;
-  return merge(orEmpty(accepted), installer.ownEntries(settings), wanted);
+  // An event that is no longer hooked must not move the hooks of others either.
+  const gaps = (installer.placeholders?.(settings) ?? [])
+    .filter((gap) => !wanted.some((entry) => slotOf(entry) === slotOf(gap)));
+  return merge(orEmpty(accepted), installer.ownEntries(settings), [...wanted, ...gaps]);
 }
 
 function withoutHookkit(installer: Installer, text: string | undefined): Merged {
@@ -105,20 +110,20 @@ function naming<T>(file: string, work: () => T): T {
 
 // The backup is a folder so that it can tell git to ignore it: settings can hold keys. With no
 // copy inside, it records that there was no file.
-function backupFolder(file: string): string {
-  return `${file}.hookkit-backup`;
+function backupFolder(file: string, { own }: Installer): string {
+  return `${file}.${programName(own)}-backup`;
 }
 
-function backupFile(file: string): string {
-  return `${backupFolder(file)}/original`;
+function backupFile(backup: string): string {
+  return `${backup}/original`;
 }
 
-function hasBackup(file: string): boolean {
-  return listFolder(backupFolder(file)).length > 0;
+function hasBackup(backup: string): boolean {
+  return listFolder(backup).length > 0;
 }
 
-function saveBackup(file: string, text: string | undefined): void {
-  writeThrough(`${backupFolder(file)}/.gitignore`, "*\n");
-  if (text === undefined) removeAll(backupFile(file));
-  else writeThrough(backupFile(file), text);
+function saveBackup(backup: string, text: string | undefined): void {
+  writeThrough(`${backup}/.gitignore`, "*\n");
+  if (text === undefined) removeAll(backupFile(backup));
+  else writeThrough(backupFile(backup), text);
 }

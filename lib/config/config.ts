@@ -17,6 +17,7 @@ export function nestConfig(above: ConfigFile, below: ConfigFile): ConfigFile {
   const rules = [...above.sentinels ?? [], ...below.sentinels ?? []];
   return {
     budget: { ...above.budget, ...below.budget, weights },
+    loops: below.loops ?? above.loops,
     truncate: { ...above.truncate, ...below.truncate },
     sentinels: [...new Map(rules.map((rule) => [rule.name, rule])).values()],
   };
@@ -46,7 +47,8 @@ export function mergeConfig(user: ConfigFile, project: ConfigFile, forThisRun?: 
     mine.plan;
   const { checkIn = DEFAULT_CONFIG.budget.checkIn } = mine;
   budget.checkIn = hasCeiling || !checkIn ? false : lower(checkIn, theirs.checkIn || undefined);
-  return { budget, truncate: { ...DEFAULT_CONFIG.truncate, ...truncate }, sentinels };
+  const loops = user.loops === true || (project.loops ?? user.loops ?? DEFAULT_CONFIG.loops);
+  return { budget, loops, truncate: { ...DEFAULT_CONFIG.truncate, ...truncate }, sentinels };
 }
 
 function lower(one: number | undefined, other: number | undefined): number | undefined {

@@ -28,6 +28,8 @@ export interface BudgetConfig extends BudgetSettings {
 /** The settings in force for a project. */
 export interface Config {
   budget: BudgetConfig;
+  /** Whether the loop breaker is on. */
+  loops: boolean;
   truncate: { maxChars: number; contextShare: number };
   sentinels: Rule[];
 }
@@ -45,6 +47,7 @@ export interface Config {
  */
 export const DEFAULT_CONFIG: Config = {
   budget: { windDownAt: 0.9, weights: UNWEIGHTED, checkIn: 25 },
+  loops: true,
   truncate: { maxChars: 400_000, contextShare: 0.3 },
   sentinels: [],
 };

@@ -138,6 +138,10 @@ const rules = v.pipe(
 export const CONFIG_FILE = v.strictObject({
   $schema: key(text, "For editors: where this schema is."),
   budget: key(budget, "Limits on what agents spend."),
+  loops: key(
+    v.boolean(expected("true or false")),
+    "Stops an agent that repeats a failing call. Default: true.",
+  ),
   truncate: key(truncate, "Limits on the size of tool results."),
   sentinels: key(rules, "Reminders of a last step, by name."),
 });

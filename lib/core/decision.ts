@@ -21,7 +21,7 @@ export type Action =
   | { kind: "replace-messages"; messages: (JsonObject | undefined)[] }
   | ReplaceResult;
 
-/** The one answer to a host's call. It has at most one of `stop`, `deny` and `hold`. */
+/** The one answer to a host's call. Until it is gated, it has at most one of `stop`, `deny` and `hold`. */
 export interface Decision {
   /** Ends the agent, with this text if there is any. */
   stop?: string;
@@ -61,14 +61,17 @@ export function merge(actions: Action[]): Decision {
 export function gate(decision: Decision, { kind }: Event, can: Gate): Decision {
   const { stop, deny, continueWith, tell, output } = decision;
   const isStopping = kind === "stop" || kind === "worker-stop";
+  const isBeforeTool = kind === "before-tool";
+  const refusal = deny && can(kind === "prompt" ? "refusePrompt" : "refuseDispatch");
   return {
     ...decision,
     stop: stop !== undefined && !isStopping && canStop(can) ? stop : undefined,
-    deny: deny && can(kind === "prompt" ? "refusePrompt" : "refuseDispatch") ? deny : undefined,
+    // Every host can refuse a tool, and a stop alone would let it run.
+    deny: isBeforeTool ? deny ?? stop : refusal ? deny : undefined,
     continueWith: continueWith && can(kind === "stop" ? "stopContext" : "subagentStopContext")
       ? continueWith
       : undefined,
-    tell: tell && can("addContext") ? tell : undefined,
+    tell: tell && can(isBeforeTool ? "contextBeforeTool" : "addContext") ? tell : undefined,
     output: output && can("replaceResult") ? output : undefined,
   };
 }

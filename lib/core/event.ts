@@ -20,6 +20,19 @@ export interface ToolCall {
   agent?: string;
 }
 
+/** A tool call as a handler gets it. */
+export interface Call extends ToolCall {
+  /** Its arguments, by the host's own names for them. */
+  input: JsonObject;
+}
+
+/** A call that has returned. */
+export interface FinishedCall extends Call {
+  /** The text of its result, or of its error. */
+  result: string;
+  failed: boolean;
+}
+
 /** What a tool returned, where the host lets a hook replace it. */
 export interface ToolOutput {
   result: ToolResult;
@@ -78,20 +91,26 @@ export type Event =
     | { kind: "session-start"; origin: "new" | "resume" | "fork" | "clear" }
     | { kind: "session-end" }
     /** A turn begins, because a person wrote or because background work has finished. */
-    | { kind: "prompt"; human: boolean; tokens?: number; workflow?: WorkflowEnd }
+    | { kind: "prompt"; human: boolean; text?: string; tokens?: number; workflow?: WorkflowEnd }
     /** A person ran a slash command. */
     | { kind: "command"; name: string }
     | { kind: "dispatch" } & Spawn
     /** What became of a spawn. `child` is the subagent's id, where the host gives it. */
     | { kind: "spawned"; id: string; started: boolean; child?: string }
     | { kind: "worker-start"; type: string; inWorkflow?: boolean }
-    /** A tool has returned. One that failed has no `call`. */
-    | { kind: "tool"; call?: ToolCall; output?: ToolOutput; tokens?: number }
+    /** A tool has returned. One that failed has no `call`. `id` is one of the `ids` of its step. */
+    | { kind: "tool"; call?: ToolCall; output?: ToolOutput; tokens?: number; id?: string }
+    /** A hook of the user's own gets these two in place of `dispatch` and `tool`. */
+    | { kind: "before-tool"; call: Call }
+    | { kind: "after-tool"; call: FinishedCall; output?: ToolOutput; failedId?: string }
     /**
      * The agent's tools have returned, and it will ask the model again. `ofOneCall`: the host
-     * raises this for each tool of a response.
+     * raises this for each tool of a response. With `ids`, one for each call, the host has not said
+     * here which calls failed.
      */
-    | { kind: "step"; ofOneCall?: boolean }
+    | { kind: "step"; ofOneCall?: boolean; calls?: FinishedCall[]; ids?: string[] }
+    /** A step at which a note may not reach a known agent: no time for one that is given but once. */
+    | { kind: "unheard-step"; calls: FinishedCall[] }
     /** The main agent has its subagents' results, from a host that does not report each end. */
     | { kind: "workers-done" }
     /** A model request is about to be sent. */

@@ -6,6 +6,7 @@ export type HostName = "claude" | "codex" | "gemini" | "openclaw";
 /** Something that only some hosts, or some of their versions, can do. */
 export type Feature =
   | "addContext"
+  | "contextBeforeTool"
   | "refuseDispatch"
   | "refusePrompt"
   | "stopAgent"
@@ -23,6 +24,7 @@ export const ALWAYS = "0.0.0";
 export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
   claude: {
     addContext: ALWAYS,
+    contextBeforeTool: ALWAYS,
     refuseDispatch: ALWAYS,
     refusePrompt: ALWAYS,
     stopAgent: ALWAYS,
@@ -34,6 +36,7 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
   },
   codex: {
     addContext: ALWAYS,
+    contextBeforeTool: ALWAYS,
     refuseDispatch: "0.150.1",
     refusePrompt: ALWAYS,
     withholdResult: ALWAYS,

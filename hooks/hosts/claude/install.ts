@@ -7,12 +7,15 @@ import {
   type HookedEvent,
   hookEntries,
   ownHooks,
+  ownInstaller,
   systemShell,
 } from "../../install/command_hooks.ts";
 import {
   type Entry,
   type Installer,
+  type OwnHook,
   type Plugin,
+  programName,
   type Scope,
   SCOPES,
   type Target,
@@ -119,6 +122,31 @@ function marketplaceFile(): string | undefined {
   return said[0]?.isOn ? said[0].file : undefined;
 }
 
+const HANDLER_EVENTS = {
+  sessionStart: ["SessionStart"],
+  prompt: ["UserPromptSubmit"],
+  beforeTool: ["PreToolUse"],
+  afterTool: ["PostToolUse", "PostToolUseFailure"],
+  // A batch does not say which of its calls failed.
+  afterStep: ["PostToolBatch", "PostToolUseFailure"],
+  stop: ["Stop"],
+};
+
+function forOwn(own: OwnHook): Installer {
+  const [{ timeout }, program] = [own, programName(own)];
+  const base: Installer = {
+    ...claudeInstaller,
+    obstacles: (file) => obstaclesTo(file, layers(), own),
+  };
+  return ownInstaller(base, own, HANDLER_EVENTS, ({ scope, executable, shell }, args) => {
+    if (scope !== "team" && shell !== "posix") return { command: executable, args, timeout };
+    const start = scope === "team"
+      ? `! command -v ${program} >/dev/null || exec ${program}`
+      : `exec ${shellQuote(executable)}`;
+    return { command: [start, ...args].join(" "), timeout };
+  });
+}
+
 // The host runs the hooks of every scope: install/one_config.ts lets one of them act.
 export const claudeInstaller: Installer = {
   host: "claude",
@@ -136,6 +164,7 @@ export const claudeInstaller: Installer = {
   },
   plugin,
   marketplaceFile,
+  forOwn,
   nextStep: "start a new Claude Code session",
   obstacles: (file) => obstaclesTo(file, layers()),
 };

@@ -2,6 +2,7 @@
 import { asObject, type JsonObject } from "../../../lib/json.ts";
 import { listFolder } from "../../files.ts";
 import { broken, type Finding } from "../../install/findings.ts";
+import type { OwnHook } from "../../install/installer.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
 import { userFolder } from "./folders.ts";
 
@@ -38,21 +39,27 @@ function policyFiles(): string[] {
 }
 
 /** Of the files that the host accepts, the first with a key decides. */
-function turnedOff(files: string[], switches: Switches, fix: string): Finding[] {
+function turnedOff(files: string[], switches: Switches, fix: string, own?: OwnHook): Finding[] {
   const layers = files.filter(isPlainJson).map((path) => ({ path, settings: readSettings(path) }));
   return Object.entries(switches).flatMap(([name, read]) => {
     const layer = layers.find(({ settings }) => read(settings) !== undefined);
+    if (own && name === "HOOKKIT_OFF") return [];
     if (layer === undefined || Number(read(layer.settings)) !== 1) return [];
-    return [broken(`"${name}" in ${layer.path} turns hookkit off`, fix)];
+    return [broken(`"${name}" in ${layer.path} turns ${own?.name ?? "hookkit"} off`, fix)];
   });
 }
 
 /** `file` holds hookkit's entries, and `layers` are the user's files, the most specific first. */
-export function obstaclesTo(file: string, layers: string[]): Finding[] {
+export function obstaclesTo(file: string, layers: string[], own?: OwnHook): Finding[] {
   const ignored = `Claude Code ignores all of ${file}, since it is not plain JSON`;
   return [
     ...isPlainJson(file) ? [] : [broken(ignored, "Remove its comments and trailing commas")],
-    ...turnedOff(policyFiles(), POLICY_SWITCHES, "Ask your administrator, who manages that file"),
-    ...turnedOff(layers, SWITCHES, "Remove that key"),
+    ...turnedOff(
+      policyFiles(),
+      POLICY_SWITCHES,
+      "Ask your administrator, who manages that file",
+      own,
+    ),
+    ...turnedOff(layers, SWITCHES, "Remove that key", own),
   ];
 }

@@ -1,18 +1,12 @@
-import {
-  type Event,
-  MAIN,
-  type Running,
-  type ToolCall,
-  type ToolOutput,
-} from "../../../lib/core/event.ts";
+import { type Event, MAIN, type Running, type ToolOutput } from "../../../lib/core/event.ts";
 import { supports } from "../../../lib/core/features.ts";
 import { hashText } from "../../../lib/hash.ts";
 import { asCount, asList, asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import { nameInFolder } from "../../../lib/paths.ts";
 import { lengthOf } from "../../../lib/truncate/blocks.ts";
 import { textsOf } from "../../../lib/truncate/content.ts";
 import type { Message } from "../host.ts";
 import { taskOf, tokensOf } from "../sizes.ts";
+import { batchedCallOf, callOf, finishedCallOf, toolCallOf } from "./calls.ts";
 import { toApiMessage } from "./messages.ts";
 import { toolResultOf } from "./result.ts";
 import { workflowEndOf } from "./workflow.ts";
@@ -21,8 +15,6 @@ type Environment = Message["env"];
 
 /** The tools that start agents, or start them again. `Task` is the older name of `Agent`. */
 export const SPAWN_TOOLS = ["Agent", "Task", "Workflow", "SendMessage"];
-const WRITE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
-const SHELL_TOOLS = ["Bash", "PowerShell"];
 
 /** What the host shows the model of most results that we cannot read: a preview, or a few lines. */
 const USUAL_RESULT_TOKENS = 600;
@@ -47,7 +39,7 @@ function runsInBackground({ run_in_background: asked }: JsonObject, env: Environ
 }
 
 /** The events in the payload of a command hook, or at the end of a plugin's request. */
-export function eventsOf({ payload, env, relay }: Message, project: string): Event[] {
+export function eventsOf({ payload, env, relay, own }: Message, project: string): Event[] {
   const agent = asText(payload.agent_id) ?? MAIN;
   const type = asText(payload.agent_type) ?? "";
   const tool = asText(payload.tool_name) ?? "";
@@ -69,11 +61,12 @@ export function eventsOf({ payload, env, relay }: Message, project: string): Eve
       const prompt = asText(payload.prompt) ?? "";
       const human = !/^<(task-notification|teammate-message)\b/.test(prompt);
       const workflow = human ? undefined : workflowEndOf(prompt, asText(payload.transcript_path));
-      return [{ kind: "prompt", agent, human, tokens: tokensOf([prompt]), workflow }];
+      return [{ kind: "prompt", agent, human, text: prompt, tokens: tokensOf([prompt]), workflow }];
     }
     case "UserPromptExpansion":
       return [{ kind: "command", agent, name: asText(payload.command_name) ?? "" }];
     case "PreToolUse": {
+      if (own) return [{ kind: "before-tool", agent, call: callOf(payload, project) }];
       const spawn = { kind: "dispatch", agent, id, background: true } as const;
       if (tool === "Workflow") return [{ ...spawn, of: "workflow" }];
       // A subagent's message may be its report.
@@ -92,19 +85,34 @@ export function eventsOf({ payload, env, relay }: Message, project: string): Eve
     }
     case "PostToolUse": {
       const output = outputOf(payload);
+      if (own) {
+        return [{ kind: "after-tool", agent, call: finishedCallOf(payload, project), output }];
+      }
       const [call, tokens] = [toolCallOf(tool, input, project), resultTokens(payload, output)];
       const child = asText(asObject(payload.tool_response).agentId);
       return [
         ...startsAgent && id ? [{ kind: "spawned", agent, id, started: true, child } as const] : [],
-        { kind: "tool", agent, call, output, tokens },
+        { kind: "tool", agent, call, output, tokens, id },
       ];
     }
     case "PostToolUseFailure":
+      if (own) {
+        return [{
+          kind: "after-tool",
+          agent,
+          call: finishedCallOf(payload, project),
+          failedId: id,
+        }];
+      }
       return [{ kind: "tool", agent, tokens: tokensOf([asText(payload.error) ?? ""]) }];
     case "PostToolBatch": {
+      const batch = asList(payload.tool_calls).map(asObject);
+      const calls = batch.map((call) => batchedCallOf(call, project));
       // A subagent that reports through this tool asks the model nothing more.
-      const tools = asList(payload.tool_calls).map((call) => asObject(call).tool_name);
-      return agent !== MAIN && tools.includes("StructuredOutput") ? [] : [{ kind: "step", agent }];
+      if (agent !== MAIN && !own && calls.some(({ tool }) => tool === "StructuredOutput")) {
+        return [];
+      }
+      return [{ kind: "step", agent, calls, ids: batch.map((call) => String(call.tool_use_id)) }];
     }
     case "SubagentStart": {
       const inWorkflow = type === "workflow-subagent" || undefined;
@@ -163,20 +171,6 @@ function resultTokens({ tool_response }: JsonObject, output: ToolOutput | undefi
   return kind === "shell" && preview && lengthOf(texts) > preview.above
     ? USUAL_RESULT_TOKENS
     : tokensOf(texts);
-}
-
-function toolCallOf(tool: string, input: JsonObject, project: string): ToolCall {
-  if (tool === "Skill") return { tool, command: asText(input.skill) };
-  if (SHELL_TOOLS.includes(tool)) return { tool, shell: asText(input.command) };
-  if (tool === "Agent" || tool === "Task") {
-    return { tool, agent: asText(input.subagent_type) ?? "general-purpose" };
-  }
-  const file = asText(input.file_path) ?? asText(input.notebook_path);
-  if (!WRITE_TOOLS.includes(tool) || file === undefined) return { tool };
-  return {
-    tool,
-    write: [nameInFolder(project, file).replace(/^\.claude\/worktrees\/[^/]+\//, "")],
-  };
 }
 
 function outputOf(payload: JsonObject): ToolOutput | undefined {

@@ -30,6 +30,7 @@ export function read(message: Message): ReturnType<Host["read"]> {
 
   // Copilot CLI also runs a project's Claude hooks. A claude below it names its own session.
   if (env.COPILOT_CLI && env.CLAUDE_CODE_SESSION_ID !== session) return { stranger: "Copilot CLI" };
+  if (message.own) return call;
   const [starts, leaves] = ["SessionStart", "SessionEnd"].map((name) =>
     payload.hook_event_name === name
   );

@@ -7,11 +7,12 @@ import {
   hookEntries,
   installedIn,
   ownHooks,
+  ownInstaller,
   systemShell,
 } from "../../install/command_hooks.ts";
 import { readExactly } from "../../install/disk.ts";
 import { broken, type Finding } from "../../install/findings.ts";
-import type { Entry, Installer, Scope, Target } from "../../install/installer.ts";
+import type { Entry, Installer, OwnHook, Scope, Target } from "../../install/installer.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
 import { powershellCall, shellQuote } from "../../install/shells.ts";
 import { DISPATCH_TOOL } from "./payload.ts";
@@ -49,8 +50,8 @@ function wantedEntries(target: Target): Entry[] {
 }
 
 /** Codex ties an approval to a hook's position, and would skip in silence one that moved up. */
-function placeholders(settings: JsonObject): Entry[] {
-  return ownHooks("codex", settings)
+function placeholders(settings: JsonObject, own?: OwnHook): Entry[] {
+  return ownHooks("codex", settings, own)
     .filter(({ path: [, event, group, handler] }) =>
       handler === undefined && group !== asList(asObject(settings.hooks)[event]).length - 1
     )
@@ -70,6 +71,30 @@ function obstacles(file: string): Finding[] {
     .map((key) => broken(`${ignored} it has the key "${key}"`, "Remove that key"));
 }
 
+const HANDLER_EVENTS = {
+  sessionStart: ["SessionStart"],
+  prompt: ["UserPromptSubmit"],
+  beforeTool: ["PreToolUse"],
+  afterTool: ["PostToolUse"],
+  afterStep: ["PostToolUse"],
+  stop: ["Stop"],
+};
+
+function forOwn(own: OwnHook): Installer {
+  const hooked = new Set(own.handlers.flatMap((handler) => HANDLER_EVENTS[handler]));
+  const base: Installer = {
+    ...codexInstaller,
+    placeholders: (settings) => placeholders(settings, own),
+    diagnose: () => checkTrust(hooked.size, own),
+  };
+  return ownInstaller(base, own, HANDLER_EVENTS, ({ executable, shell }, args) => ({
+    command: shell === "powershell"
+      ? powershellCall(executable, args)
+      : ["exec", shellQuote(executable), ...args].join(" "),
+    timeout: own.timeout,
+  }));
+}
+
 export const codexInstaller: Installer = {
   host: "codex",
   title: "Codex",
@@ -79,6 +104,7 @@ export const codexInstaller: Installer = {
   wantedEntries,
   ownEntries: (settings) => ownHooks("codex", settings),
   placeholders,
+  forOwn,
   refusesBom: true,
   nextStep: "start Codex and approve the hooks with /hooks (it skips them until you do)",
   obstacles,

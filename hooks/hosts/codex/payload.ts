@@ -1,7 +1,8 @@
 import { type Event, MAIN, type ToolCall } from "../../../lib/core/event.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import type { Call, Message } from "../host.ts";
-import { taskOf, tokensOf } from "../sizes.ts";
+import { resultText, taskOf, tokensOf } from "../sizes.ts";
+import { hasFailed } from "./outcome.ts";
 import { patchedFiles } from "./patch.ts";
 import { headOf } from "./transcript.ts";
 
@@ -9,10 +10,10 @@ import { headOf } from "./transcript.ts";
 export const DISPATCH_TOOL =
   /^(collaboration|multi_agent_v1)?(spawn_agent|followup_task|send_input)$/;
 
-export function read({ payload, pid }: Message): Call | undefined {
+export function read({ payload, pid, own }: Message): Call | undefined {
   const project = asText(payload.cwd) ?? ".";
   const agent = asText(payload.agent_id) ?? MAIN;
-  const events = eventsOf(payload, agent, project);
+  const events = eventsOf(payload, agent, project, own);
   const session = asText(payload.session_id);
   if (session === undefined) {
     if (events.length > 0) throw new TypeError("the payload has no session_id");
@@ -40,7 +41,7 @@ export function read({ payload, pid }: Message): Call | undefined {
 /** Codex cuts a result to this by itself. */
 const MAX_RESULT_TOKENS = 12_000;
 
-function eventsOf(payload: JsonObject, agent: string, project: string): Event[] {
+function eventsOf(payload: JsonObject, agent: string, project: string, own = false): Event[] {
   const type = asText(payload.agent_type) ?? "";
   const tool = asText(payload.tool_name) ?? "";
   const [input, id] = [asObject(payload.tool_input), asText(payload.tool_use_id)];
@@ -63,10 +64,18 @@ function eventsOf(payload: JsonObject, agent: string, project: string): Event[] 
         kind: "prompt",
         agent,
         human: true,
+        text: asText(payload.prompt),
         tokens: tokensOf([asText(payload.prompt) ?? ""]),
       }, ...commands];
     }
     case "PreToolUse": {
+      if (own) {
+        return [{
+          kind: "before-tool",
+          agent,
+          call: { ...toolCallOf(tool, input, project), input },
+        }];
+      }
       if (!DISPATCH_TOOL.test(tool)) return [];
       // A worker's end never wakes the lead, which has to wait for it with a tool.
       const of = tool.endsWith("spawn_agent") ? "worker" : "follow-up";
@@ -83,11 +92,14 @@ function eventsOf(payload: JsonObject, agent: string, project: string): Event[] 
     }
     case "PostToolUse": {
       const call = toolCallOf(tool, input, project);
-      const result = asText(payload.tool_response) ?? JSON.stringify(payload.tool_response ?? "");
+      const result = resultText(asObject(payload.tool_response).content ?? payload.tool_response);
+      const finished = { ...call, input, result, failed: hasFailed(payload) };
+      const step: Event = { kind: "step", agent, ofOneCall: true, calls: [finished] };
+      if (own) return [{ kind: "after-tool", agent, call: finished }, step];
       return [
         ...call.agent && id ? [{ kind: "spawned", agent, id, started: true } as const] : [],
         { kind: "tool", agent, call, tokens: Math.min(MAX_RESULT_TOKENS, tokensOf([result])) },
-        { kind: "step", agent, ofOneCall: true },
+        step,
       ];
     }
     case "SubagentStart":

@@ -3,12 +3,13 @@ import manifest from "../../../deno.json" with { type: "json" };
 import { asList, asObject, asText, type JsonObject, messageOf } from "../../../lib/json.ts";
 import { calledProgram } from "../../install/command_hooks.ts";
 import { broken, type Finding, ok, warning } from "../../install/findings.ts";
+import type { OwnHook } from "../../install/installer.ts";
 
 const PATIENCE_MS = 20_000;
 const APPROVE = "Start Codex here, type /hooks and approve them";
 
 /** Reports whether Codex will run each of hookkit's hooks in this folder. */
-export async function checkTrust(expected: number): Promise<Finding[]> {
+export async function checkTrust(expected: number, hook?: OwnHook): Promise<Finding[]> {
   let listed: JsonObject[];
   try {
     listed = await listHooks();
@@ -16,7 +17,7 @@ export async function checkTrust(expected: number): Promise<Finding[]> {
     return [warning(`Cannot ask Codex if the hooks are approved: ${messageOf(error)}`, APPROVE)];
   }
   const all = listed.filter(({ command }) =>
-    calledProgram("codex", { command: asText(command) ?? "" })
+    calledProgram("codex", { command: asText(command) ?? "" }, hook)
   );
   const own = all.filter(({ sourcePath }) => sourcePath === all[0].sourcePath);
   if (own.length < expected) {

@@ -7,10 +7,11 @@ import {
   hookEntries,
   installedIn,
   ownHooks,
+  ownInstaller,
   systemShell,
 } from "../../install/command_hooks.ts";
 import { broken, type Finding } from "../../install/findings.ts";
-import type { Entry, Installer, Scope, Target } from "../../install/installer.ts";
+import type { Entry, Installer, OwnHook, Scope, Target } from "../../install/installer.ts";
 import { readSettings } from "../../install/settings.ts";
 import { powershellCall, shellQuote } from "../../install/shells.ts";
 import { DISPATCH_TOOL } from "./caller.ts";
@@ -48,24 +49,31 @@ function settingsFile(scope: Scope): string {
   return resolvePath(Deno.cwd(), `${folder}/.gemini/settings.json`);
 }
 
+/** The host expands `$NAME` in its settings, inside quotes too. */
+function quote(path: string): string {
+  return shellQuote(path).replaceAll("$", () => "$''");
+}
+
+function passing(names: string[]): Record<string, string> {
+  return Object.fromEntries(names.map((name) => [name, `\${${name}:-}`]));
+}
+
 /** The host takes most exit codes, such as that of a missing program, for a refusal. */
 function commandFor({ scope, executable, shell }: Target): string {
   if (shell === "powershell") {
     return `${powershellCall(executable, hookArguments("gemini", scope))}; exit 0`;
   }
-  // The host expands `$NAME` in its settings, inside quotes too.
-  const program = shellQuote(executable).replaceAll("$", () => "$''");
   return [
     // It runs the hooks of every scope, so a project's stand down for the user's.
     ...samePath(settingsFile(scope), settingsFile("user")) ? [] : [INSTALLED_FOR_USER],
-    `${PID_VARIABLE}=$PPID ${program} hook --host gemini`,
+    `${PID_VARIABLE}=$PPID ${quote(executable)} hook --host gemini`,
     "true",
   ].join(" || ");
 }
 
 function wantedEntries(target: Target): Entry[] {
   const command = commandFor(target);
-  const env = Object.fromEntries(PASSED.map((name) => [name, `\${${name}:-}`]));
+  const env = passing(PASSED);
   return hookEntries(EVENTS, () => ({ name: HOOK_NAME, command, env, timeout: 60_000 }));
 }
 
@@ -79,17 +87,38 @@ function policyFile(): string {
     `${folders[Deno.build.os] ?? "/etc/gemini-cli"}/settings.json`;
 }
 
-function obstacles(): Finding[] {
+function obstacles(name: string): Finding[] {
   const layers = [...new Set([policyFile(), settingsFile("project"), settingsFile("user")])]
     .map((path) => ({ path, config: asObject(readSettings(path).hooksConfig) }));
   const deciding = layers.find(({ config }) => config.enabled !== undefined);
   const switches = layers.filter((layer) =>
     (layer === deciding && layer.config.enabled === false) ||
-    asList(layer.config.disabled).includes(HOOK_NAME)
+    asList(layer.config.disabled).includes(name)
   );
   return switches.map(({ path }) =>
-    broken(`"hooksConfig" in ${path} turns hookkit off`, "Remove that setting")
+    broken(`"hooksConfig" in ${path} turns ${name} off`, "Remove that setting")
   );
+}
+
+const HANDLER_EVENTS = {
+  sessionStart: ["SessionStart"],
+  prompt: ["BeforeAgent"],
+  beforeTool: ["BeforeTool"],
+  afterTool: ["AfterTool"],
+  afterStep: ["AfterTool"],
+  stop: ["AfterAgent"],
+};
+
+function forOwn(own: OwnHook): Installer {
+  const base: Installer = { ...geminiInstaller, obstacles: () => obstacles(own.name) };
+  return ownInstaller(base, own, HANDLER_EVENTS, ({ executable, shell }, args) => ({
+    name: own.name,
+    command: shell === "powershell"
+      ? `${powershellCall(executable, args)}; exit 0`
+      : `${[quote(executable), ...args].join(" ")} || true`,
+    env: passing(["HOOKKIT_STATE_DIR", "XDG_STATE_HOME"]),
+    timeout: own.timeout * 1000,
+  }));
 }
 
 export const geminiInstaller: Installer = {
@@ -101,5 +130,6 @@ export const geminiInstaller: Installer = {
   wantedEntries,
   ownEntries: (settings) => ownHooks("gemini", settings),
   nextStep: "start a new Gemini CLI session in a folder that it trusts",
-  obstacles,
+  obstacles: () => obstacles(HOOK_NAME),
+  forOwn,
 };

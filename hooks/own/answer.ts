@@ -1,0 +1,80 @@
+// The `hook` command of a hook of the user's own, and its crash boundary.
+import type { Decision } from "../../lib/core/decision.ts";
+import { gateFor } from "../../lib/core/features.ts";
+import { messageOf } from "../../lib/json.ts";
+import { decideOwn } from "../../lib/own/decide.ts";
+import { momentOf } from "../../lib/own/handlers.ts";
+import type { Hook } from "../../lib/own/types.ts";
+import { printable } from "../../lib/printable.ts";
+import { oneOf, parseValue, readArguments } from "../cli/arguments.ts";
+import { ownFolder } from "../folders.ts";
+import type { Message } from "../hosts/host.ts";
+import { HOSTS, versionOf } from "../hosts/mod.ts";
+import { parsePayload, readToEnd } from "../input.ts";
+import { fileStore } from "../store/file_store.ts";
+import { logFault } from "../store/log.ts";
+import type { Store } from "../store/store.ts";
+import { sessionMemory } from "./memory.ts";
+import { printReply, uncaughtError } from "./process.ts";
+import { askChild } from "./supervise.ts";
+
+/** Whatever fails, the host gets a reply that it accepts. */
+export async function answerCall(hook: Hook, args: string[]): Promise<number> {
+  const { values, switches } = readArguments(args, {
+    values: ["host", "name"],
+    switches: ["supervised"],
+  });
+  const host = parseValue("--host", values.host, oneOf(["claude", "codex", "gemini"] as const));
+  const message: Message = {
+    host: host ?? "claude",
+    payload: { hook_event_name: host === "gemini" ? "BeforeTool" : "PreToolUse" },
+    env: Deno.env.toObject(),
+    pid: String(Deno.ppid),
+    own: true,
+  };
+  let store: Store | undefined;
+  let decision: Decision;
+  try {
+    const input = readToEnd(Deno.stdin);
+    store = fileStore(ownFolder(hook.name));
+    message.payload = parsePayload(input);
+    decision = await decide(hook, message, store, switches.supervised ? undefined : input);
+  } catch (error) {
+    if (store) logFault(store, Date.now(), "Cannot answer a hook call", error);
+    const notify = `${hook.name}: Cannot answer a hook call: ${printable(messageOf(error))}`;
+    // A payload that cannot be read may be that of a tool call.
+    const isTool = /^(PreToolUse|BeforeTool)$/.test(String(message.payload.hook_event_name));
+    const denies = hook.onError === "deny" && hook.beforeTool && isTool;
+    decision = { notify, deny: denies ? notify : undefined };
+  }
+  const reply = switches.supervised ? decision : HOSTS[message.host].reply(message, decision);
+  printReply(`${switches.supervised ? "\n" : ""}${JSON.stringify(reply)}`);
+  return 0;
+}
+
+/** With the `input` to pass on, a guard that must fail closed runs in a process of its own. */
+async function decide(
+  hook: Hook,
+  message: Message,
+  store: Store,
+  input?: string,
+): Promise<Decision> {
+  const call = HOSTS[message.host].read(message);
+  if (call === undefined || "stranger" in call || call.events.length === 0) return {};
+  const [handler] = momentOf(call.events[0]) ?? [];
+  const guards = (handler === "beforeTool" || handler === "prompt") && hook.onError === "deny";
+  if (guards && hook[handler] && input !== undefined) {
+    try {
+      return await askChild(hook, message.host, input);
+    } catch (error) {
+      hook = { ...hook, [handler]: () => Promise.reject(error) };
+    }
+  }
+  return await decideOwn(hook, call.events, {
+    can: gateFor(message.host, () => versionOf(message, call)),
+    project: call.project ?? ".",
+    memory: sessionMemory(store, call.session),
+    onFault: (what, error) => logFault(store, Date.now(), what, error),
+    crash: uncaughtError(),
+  });
+}
