@@ -47,13 +47,13 @@ export async function bundleHook(file: string): Promise<string> {
   );
 }
 
-/** A hook is the user's own code, and may do all that they may. */
+/** A hook is the user's own code, and may do all that they may. FFI is unstable on the fallback. */
 export async function compileHook(file: string, output: string): Promise<void> {
   const script = await Deno.makeTempFile({ suffix: ".js" });
   try {
     await Deno.writeTextFile(script, await bundleHook(file));
     await Deno.mkdir(dirname(output), { recursive: true });
-    await compile(script, output, undefined, ["--allow-all"]);
+    await compile(script, output, undefined, ["--allow-all", "--unstable-ffi"]);
   } finally {
     await Deno.remove(script);
   }

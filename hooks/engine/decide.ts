@@ -2,6 +2,7 @@
 
 import { nextInLine } from "../../lib/budget/agents.ts";
 import { bandOf } from "../../lib/budget/band.ts";
+import { decideBudget } from "../../lib/budget/decide_budget.ts";
 import type { Ledger } from "../../lib/budget/ledger.ts";
 import { holdForQuestion, QUESTION } from "../../lib/budget/question.ts";
 import type { Decision } from "../../lib/core/decision.ts";
@@ -188,6 +189,12 @@ function runAll(
     context,
   );
   run.ledger = budget as Ledger;
+  const { agent = MAIN } = call.events.find(({ kind }) => kind === "step") ?? {};
+  if (decision.stop && agent !== MAIN && context.can("stopAgent")) {
+    // The host reports no end for a subagent that a hook has stopped.
+    const end: Event = { kind: "worker-stop", agent, type: "", continued: true, failed: true };
+    run.ledger = decideBudget(end, run.ledger, context).ledger;
+  }
   session.states = states;
   for (const { hook, error } of faults) {
     logFault(store, now, `The ${hook} hook failed`, error);

@@ -3,7 +3,7 @@ import type { Decision } from "../../lib/core/decision.ts";
 import { gateFor } from "../../lib/core/features.ts";
 import { messageOf } from "../../lib/json.ts";
 import { decideOwn } from "../../lib/own/decide.ts";
-import { momentOf } from "../../lib/own/handlers.ts";
+import { failsClosed, momentOf } from "../../lib/own/handlers.ts";
 import type { Hook } from "../../lib/own/types.ts";
 import { printable } from "../../lib/printable.ts";
 import { oneOf, parseValue, readArguments } from "../cli/arguments.ts";
@@ -15,7 +15,7 @@ import { fileStore } from "../store/file_store.ts";
 import { logFault } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
 import { sessionMemory } from "./memory.ts";
-import { printReply, uncaughtError } from "./process.ts";
+import { isStdoutDiverted, printReply, uncaughtError } from "./process.ts";
 import { askChild } from "./supervise.ts";
 
 /** Whatever fails, the host gets a reply that it accepts. */
@@ -52,7 +52,7 @@ export async function answerCall(hook: Hook, args: string[]): Promise<number> {
   return 0;
 }
 
-/** With the `input` to pass on, a guard that must fail closed runs in a process of its own. */
+/** With an `input` to pass on, handlers that this process could not contain run in another. */
 async function decide(
   hook: Hook,
   message: Message,
@@ -61,9 +61,10 @@ async function decide(
 ): Promise<Decision> {
   const call = HOSTS[message.host].read(message);
   if (call === undefined || "stranger" in call || call.events.length === 0) return {};
-  const [handler] = momentOf(call.events[0]) ?? [];
-  const guards = (handler === "beforeTool" || handler === "prompt") && hook.onError === "deny";
-  if (guards && hook[handler] && input !== undefined) {
+  const handler = call.events.map((event) => momentOf(event)?.[0]).find((name) =>
+    name && hook[name]
+  );
+  if (handler && input !== undefined && (failsClosed(hook, handler) || !isStdoutDiverted)) {
     try {
       return await askChild(hook, message.host, input);
     } catch (error) {

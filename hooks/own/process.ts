@@ -1,15 +1,44 @@
 // The reply is all that may reach stdout, so in a hook call this takes it from everyone else. That
 // happens on import, before the top of the user's file runs.
-import { writeAll } from "../files.ts";
+import { listFolder, unlessMissing, writeAll } from "../files.ts";
 
-const { stdout, stderr, Command } = Deno;
-const realStdout = { writeSync: stdout.writeSync.bind(stdout) };
+const [STDOUT, STDERR] = [1, 2];
+
+const isCall = Deno.args[0] === "hook" && !Deno.args.some((arg) => /^(--help|-h)$/.test(arg));
+const restoreStdout = isCall ? divertStdout() : undefined;
+
+/** Whether what a handler prints, or a program that it starts, is kept from the reply. */
+export const isStdoutDiverted: boolean = restoreStdout !== undefined;
+
+/** Points stdout at stderr, and gives what undoes that. Deno itself has no call for it. */
+function divertStdout(): (() => void) | undefined {
+  if (Deno.build.os !== "linux") return undefined;
+  try {
+    // Deno keeps a copy of stdout for the programs that it starts.
+    const targetOf = (fd: number): string | undefined =>
+      unlessMissing(() => Deno.readLinkSync(`/proc/self/fd/${fd}`));
+    const target = Deno.readLinkSync(`/proc/self/fd/${STDOUT}`);
+    const copies = listFolder("/proc/self/fd").map(({ name }) => Number(name))
+      .filter((fd) => fd > STDERR && targetOf(fd) === target);
+    const { dup, dup2 } = Deno.dlopen("libc.so.6", {
+      dup: { parameters: ["i32"], result: "i32" },
+      dup2: { parameters: ["i32", "i32"], result: "i32" },
+    }).symbols;
+    const original = dup(STDOUT);
+    for (const fd of [STDOUT, ...copies]) dup2(STDERR, fd);
+    return () => void dup2(original, STDOUT);
+  } catch {
+    // Without /proc or the permission, the slower way of supervise.ts does the same job.
+    return undefined;
+  }
+}
 
 /** Ends the program, as a handler cannot. */
 export const exit: (code: number) => never = Deno.exit;
 
 export function printReply(reply: string): void {
-  writeAll(realStdout, new TextEncoder().encode(`${reply}\n`));
+  restoreStdout?.();
+  writeAll(Deno.stdout, new TextEncoder().encode(`${reply}\n`));
 }
 
 /** Deno 1.41 has no `Deno.build.standalone`. */
@@ -28,35 +57,12 @@ export function uncaughtError(): Promise<never> {
   return crash;
 }
 
-/** A program that a handler starts does not share our stdout. */
-class QuietCommand extends Command {
-  #spawn: () => Deno.ChildProcess;
-
-  constructor(program: string | URL, options: Deno.CommandOptions = {}) {
-    const quiet = (fallback?: "null"): Deno.CommandOptions => ({
-      ...options,
-      stdout: options.stdout === "inherit" ? "null" : options.stdout ?? fallback ?? "piped",
-    });
-    super(program, quiet());
-    this.#spawn = () => new Command(program, quiet("null")).spawn();
-  }
-
-  override spawn(): Deno.ChildProcess {
-    return this.#spawn();
-  }
-}
-
-if (Deno.args[0] === "hook" && !Deno.args.some((arg) => arg === "--help" || arg === "-h")) {
-  const replace = (owner: object, name: string, value: unknown): void =>
-    void Object.defineProperty(owner, name, { value, configurable: true, writable: true });
-  for (const name of ["log", "info", "debug", "dir", "dirxml"]) {
-    replace(console, name, console.error);
-  }
-  replace(stdout, "write", (bytes: Uint8Array) => stderr.write(bytes));
-  replace(stdout, "writeSync", (bytes: Uint8Array) => stderr.writeSync(bytes));
-  Object.defineProperty(stdout, "writable", { get: () => stderr.writable });
-  replace(Deno, "Command", QuietCommand);
-  replace(Deno, "exit", () => {
-    throw new Error("it called exit. Return an answer in its place");
+if (isCall) {
+  // Handlers then run in a process of their own, but the top of the file runs here too.
+  if (!isStdoutDiverted) console.log = console.info = console.debug = console.error;
+  Object.defineProperty(Deno, "exit", {
+    value() {
+      throw new Error("it called exit. Return an answer in its place");
+    },
   });
 }

@@ -1,5 +1,6 @@
 // No timer fires in a handler that never yields, and a host that gives up on a hook lets the call
-// through. So only another process can make a guard fail closed.
+// through. So only another process can make a guard fail closed. One also keeps prints
+// from the reply where process.ts cannot.
 import type { Decision } from "../../lib/core/decision.ts";
 import { DEFAULT_TIMEOUT_S } from "../../lib/own/handlers.ts";
 import type { Hook } from "../../lib/own/types.ts";

@@ -113,8 +113,8 @@ export type Event =
     | { kind: "unheard-step"; calls: FinishedCall[] }
     /** The main agent has its subagents' results, from a host that does not report each end. */
     | { kind: "workers-done" }
-    /** A model request is about to be sent. */
-    | { kind: "request" }
+    /** A model request is about to be sent. `isFrom` can tell which subagent "some" is. */
+    | { kind: "request"; isFrom?(agent: string): boolean }
     /** A request has ended. `calls` counts the tools that it asks for; unanswered, it has none. */
     | { kind: "response"; calls?: number; contextWindow?: number }
     /** The host has compacted the agent's context, or tried to. `messages` may be shortened. */

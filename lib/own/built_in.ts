@@ -1,4 +1,4 @@
-import type { Event } from "../core/event.ts";
+import { type Event, MAIN } from "../core/event.ts";
 import type { Hook as EngineHook } from "../core/hook.ts";
 import { actionsOf, callHandler, checkAnswer, momentOf } from "./handlers.ts";
 import type { Hook } from "./types.ts";
@@ -24,8 +24,12 @@ export function asBuiltIn<State extends object>(
     name: hook.name,
     decide(event, before, { project = "", gatesRequests }) {
       const kept = before ?? { own: hook.state ?? {}, worked: [], stops: {} };
-      const { [event.agent]: stop, ...stops } = kept.stops;
-      if (event.kind === "request" && stop) {
+      const { [event.agent]: _, ...stops } = event.kind === "prompt" && event.human
+        ? {}
+        : kept.stops;
+      if (event.kind === "request") {
+        const [, stop] = Object.entries(kept.stops)
+          .find(([agent]) => agent === event.agent || event.isFrom?.(agent)) ?? [];
         return { actions: actionsOf({ stop }, event), state: { ...kept, stops } };
       }
       if (event.kind === "tool" && event.id) {
@@ -38,10 +42,10 @@ export function asBuiltIn<State extends object>(
 
       const own = JSON.parse(JSON.stringify(kept.own));
       const answer = checkAnswer(moment[0], callHandler(hook, moment, event, project, () => own));
-      // In process an agent can be stopped only at a request.
-      const later = gatesRequests ? answer.stop : undefined;
+      // Only at a request can an agent be stopped in process, or a subagent of Gemini CLI.
+      const later = gatesRequests || event.agent !== MAIN ? answer.stop : undefined;
       return {
-        actions: actionsOf(later ? { notify: answer.notify } : answer, event),
+        actions: actionsOf(later && gatesRequests ? { notify: answer.notify } : answer, event),
         state: { own, worked, stops: later ? { ...stops, [event.agent]: later } : stops },
       };
     },

@@ -9,6 +9,7 @@ import {
   callHandler,
   checkAnswer,
   DEFAULT_TIMEOUT_S,
+  failsClosed,
   lackedBy,
   momentOf,
 } from "./handlers.ts";
@@ -57,7 +58,7 @@ export async function decideOwn(
     } catch (error) {
       context.onFault(`${name} failed`, error);
       problems.push(`${name} failed: ${messageOf(error)}`);
-      if (hook.onError === "deny" && (name === "beforeTool" || name === "prompt")) {
+      if (failsClosed(hook, name)) {
         answer = { deny: `The hook ${hook.name} could not check this, so it is refused.` };
       }
     }

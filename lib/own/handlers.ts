@@ -83,6 +83,10 @@ export function actionsOf(answer: Answer, event: Event): Action[] {
   return actions;
 }
 
+export function failsClosed({ onError }: Hook, name: HandlerName): boolean {
+  return onError === "deny" && (name === "beforeTool" || name === "prompt");
+}
+
 /** What a handler may ask for, and a host cannot do. */
 export function lackedBy(can: Gate, name: HandlerName): (keyof Answer)[] {
   const needs = {

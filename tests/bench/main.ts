@@ -1,5 +1,5 @@
 // Runs the benchmarks that are named, or all of them.
-const ALL = ["hook", "hosts", "step", "scale", "usage", "truncate", "secrets", "library"];
+const ALL = ["hook", "own", "hosts", "step", "scale", "usage", "truncate", "secrets", "library"];
 
 for (const name of Deno.args.length > 0 ? Deno.args : ALL) {
   console.log(`\n${name}`);

@@ -17,6 +17,22 @@ export function hasSubagents(transcript: string): boolean {
   return waiting(MAIN, transcript).calls.some(({ name }) => name === DISPATCH_TOOL);
 }
 
+/** A subagent's first message, with which each of its requests begins. */
+export function taskOfSubagent(transcript: string, agent: string): string | undefined {
+  let task: string | undefined;
+  unlessMissing(() =>
+    scanRows(
+      `${subagentsFolder(transcript)}/${agent}.jsonl`,
+      0,
+      linesWith(['"type":"user"']),
+      (row) => {
+        task ??= asList(row.content).map((part) => asObject(part).text).join("");
+      },
+    )
+  );
+  return task;
+}
+
 /** Who made a tool call. Nobody can tell when two agents are making the very same one. */
 export function callerOf(transcript: string, tool: string, input: JsonObject): string | undefined {
   const main = waiting(MAIN, transcript);

@@ -11,7 +11,7 @@ import { nameInFolder } from "../../../lib/paths.ts";
 import { listProcesses } from "../../processes.ts";
 import type { Call, Message } from "../host.ts";
 import { resultText, taskOf, tokensOf } from "../sizes.ts";
-import { callerOf, DISPATCH_TOOL, hasSubagents } from "./caller.ts";
+import { callerOf, DISPATCH_TOOL, hasSubagents, taskOfSubagent } from "./caller.ts";
 
 /** The installed command sets this, since a shell stays between the host and us. */
 export const PID_VARIABLE = "HOOKKIT_HOST_PID";
@@ -84,11 +84,12 @@ function eventsOf(
         background: false,
         task: taskOf(asObject(payload.tool_input).prompt),
       }];
-    case "BeforeModel":
-      return [{
-        kind: "request",
-        agent: transcript && hasSubagents(transcript) ? SOME_SUBAGENT : agent,
-      }];
+    case "BeforeModel": {
+      if (!transcript || !hasSubagents(transcript)) return [{ kind: "request", agent }];
+      const [{ content } = {}] = asList(asObject(payload.llm_request).messages).map(asObject);
+      const isFrom = (id: string): boolean => content === taskOfSubagent(transcript, id);
+      return [{ kind: "request", agent: SOME_SUBAGENT, isFrom }];
+    }
     case "AfterTool":
       return afterTool(payload, project, transcript, own);
     case "AfterAgent": {
