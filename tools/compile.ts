@@ -42,7 +42,7 @@ export async function bundleHook(file: string): Promise<string> {
   const options = { cwd: dirname(file) };
   await run([Deno.execPath(), "check", ...flags, file], options);
   return await run(
-    [Deno.execPath(), "bundle", ...flags, "--minify", "--keep-names", file],
+    [Deno.execPath(), "bundle", ...flags, "--minify", file],
     options,
   );
 }

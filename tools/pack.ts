@@ -1,4 +1,4 @@
-// Writes the library as an npm package that needs nothing else: one module, and its types.
+// Writes the library as an npm package that needs nothing else: a module for each export, and types.
 import { cpSync, readdirSync } from "node:fs";
 import manifest from "../deno.json" with { type: "json" };
 import { bundle } from "./build.ts";
@@ -7,6 +7,8 @@ import { ROOT, run, runTask } from "./shell.ts";
 
 export const TARBALL = `${ROOT}/dist/hookkit-core.tgz`;
 
+const ENTRIES = Object.values(manifest.exports).map((path) => path.slice("./".length));
+
 const PACKAGE = {
   name: manifest.name,
   version: manifest.version,
@@ -14,7 +16,12 @@ const PACKAGE = {
   license: manifest.license,
   type: "module",
   types: "./mod.d.ts",
-  exports: { types: "./mod.d.ts", default: "./mod.js" },
+  exports: Object.fromEntries(
+    Object.entries(manifest.exports).map(([name, path]) => [name, {
+      types: path.replace(/ts$/, "d.ts"),
+      default: path.replace(/ts$/, "js"),
+    }]),
+  ),
   engines: { node: ">=20" },
 };
 
@@ -25,15 +32,20 @@ function filesIn(folder: string): string[] {
 async function writeTypes(folder: string, scratch: string): Promise<void> {
   // `transpile` fails on imports from JSR, and beside deno.json it follows them whatever it is told.
   // No public type comes from @std, so a copy with no config gives the same declarations.
-  for (const name of ["mod.ts", "lib"]) {
+  for (const name of [...ENTRIES, "lib", "hooks"]) {
     cpSync(`${ROOT}/${name}`, `${scratch}/${name}`, { recursive: true });
   }
   // Only what the library imports: the config's schema has no types without valibot.
-  const { modules } = JSON.parse(await run(await deno("info", "--json", "mod.ts")));
+  const modules = [];
+  for (const entry of ["mod.ts", "testing.ts"]) {
+    modules.push(...JSON.parse(await run(await deno("info", "--json", entry))).modules);
+  }
   const root = new URL("..", import.meta.url).href;
   const sources = modules.map(({ specifier }: { specifier: string }) => specifier.replace(root, ""))
-    .filter((file: string) => /^(mod\.ts$|lib\/)/.test(file));
-  await run(await deno("transpile", "--declaration", "--outdir", folder, ...sources), {
+    .filter((file: string) => ENTRIES.includes(file) || file.startsWith("lib/"));
+  // All the types of `hook` are in lib/, but for those of `runHook` itself.
+  sources.push("hook.ts", "hooks/own/main.ts");
+  await run(await deno("transpile", "--declaration", "--outdir", folder, ...new Set(sources)), {
     cwd: scratch,
   });
   for (const file of filesIn(folder)) {
@@ -49,7 +61,9 @@ export async function pack(): Promise<void> {
   const folder = `${work}/package`;
   try {
     await writeTypes(folder, `${work}/source`);
-    await Deno.writeTextFile(`${folder}/mod.js`, await bundle("mod.ts"));
+    for (const entry of ENTRIES) {
+      await Deno.writeTextFile(`${folder}/${entry.replace(/ts$/, "js")}`, await bundle(entry));
+    }
     await Deno.writeTextFile(`${folder}/package.json`, JSON.stringify(PACKAGE, null, 2));
     for (const name of ["README.md", "LICENSE"]) {
       await Deno.copyFile(`${ROOT}/${name}`, `${folder}/${name}`);

@@ -6,7 +6,7 @@ import { decideOwn } from "../../lib/own/decide.ts";
 import { failsClosed, momentOf } from "../../lib/own/handlers.ts";
 import type { Hook } from "../../lib/own/types.ts";
 import { printable } from "../../lib/printable.ts";
-import { oneOf, parseValue, readArguments } from "../cli/arguments.ts";
+import { oneOf, parseValue } from "../cli/arguments.ts";
 import { ownFolder } from "../folders.ts";
 import type { Message } from "../hosts/host.ts";
 import { HOSTS, versionOf } from "../hosts/mod.ts";
@@ -20,11 +20,10 @@ import { askChild } from "./supervise.ts";
 
 /** Whatever fails, the host gets a reply that it accepts. */
 export async function answerCall(hook: Hook, args: string[]): Promise<number> {
-  const { values, switches } = readArguments(args, {
-    values: ["host", "name"],
-    switches: ["supervised"],
-  });
-  const host = parseValue("--host", values.host, oneOf(["claude", "codex", "gemini"] as const));
+  // A parser of flags would take a tenth of the whole call.
+  const supervised = args.includes("--supervised");
+  const named = /(?:^| )--host[ =]?(\S*)/.exec(args.join(" "))?.[1];
+  const host = parseValue("--host", named, oneOf(["claude", "codex", "gemini"] as const));
   const message: Message = {
     host: host ?? "claude",
     payload: { hook_event_name: host === "gemini" ? "BeforeTool" : "PreToolUse" },
@@ -38,7 +37,7 @@ export async function answerCall(hook: Hook, args: string[]): Promise<number> {
     const input = readToEnd(Deno.stdin);
     store = fileStore(ownFolder(hook.name));
     message.payload = parsePayload(input);
-    decision = await decide(hook, message, store, switches.supervised ? undefined : input);
+    decision = await decide(hook, message, store, supervised ? undefined : input);
   } catch (error) {
     if (store) logFault(store, Date.now(), "Cannot answer a hook call", error);
     const notify = `${hook.name}: Cannot answer a hook call: ${printable(messageOf(error))}`;
@@ -47,8 +46,8 @@ export async function answerCall(hook: Hook, args: string[]): Promise<number> {
     const denies = hook.onError === "deny" && hook.beforeTool && isTool;
     decision = { notify, deny: denies ? notify : undefined };
   }
-  const reply = switches.supervised ? decision : HOSTS[message.host].reply(message, decision);
-  printReply(`${switches.supervised ? "\n" : ""}${JSON.stringify(reply)}`);
+  const reply = supervised ? decision : HOSTS[message.host].reply(message, decision);
+  printReply(`${supervised ? "\n" : ""}${JSON.stringify(reply)}`);
   return 0;
 }
 

@@ -1,10 +1,12 @@
 // The reply is all that may reach stdout, so in a hook call this takes it from everyone else. That
 // happens on import, before the top of the user's file runs.
-import { listFolder, unlessMissing, writeAll } from "../files.ts";
+import { listFolder, writeAll } from "../files.ts";
 
 const [STDOUT, STDERR] = [1, 2];
 
-const isCall = Deno.args[0] === "hook" && !Deno.args.some((arg) => /^(--help|-h)$/.test(arg));
+/** A test may import a hook on Node. */
+const { args = [], exit: realExit } = globalThis.Deno ?? {};
+const isCall = args[0] === "hook" && !args.some((arg) => /^(--help|-h)$/.test(arg));
 const restoreStdout = isCall ? divertStdout() : undefined;
 
 /** Whether what a handler prints, or a program that it starts, is kept from the reply. */
@@ -14,17 +16,17 @@ export const isStdoutDiverted: boolean = restoreStdout !== undefined;
 function divertStdout(): (() => void) | undefined {
   if (Deno.build.os !== "linux") return undefined;
   try {
-    // Deno keeps a copy of stdout for the programs that it starts.
-    const targetOf = (fd: number): string | undefined =>
-      unlessMissing(() => Deno.readLinkSync(`/proc/self/fd/${fd}`));
-    const target = Deno.readLinkSync(`/proc/self/fd/${STDOUT}`);
-    const copies = listFolder("/proc/self/fd").map(({ name }) => Number(name))
-      .filter((fd) => fd > STDERR && targetOf(fd) === target);
     const { dup, dup2 } = Deno.dlopen("libc.so.6", {
       dup: { parameters: ["i32"], result: "i32" },
       dup2: { parameters: ["i32", "i32"], result: "i32" },
     }).symbols;
+    const open = listFolder("/proc/self/fd").map(({ name }) => Number(name));
+    // This takes the number that the listing had, so all in the list are open.
     const original = dup(STDOUT);
+    const targetOf = (fd: number): string => Deno.readLinkSync(`/proc/self/fd/${fd}`);
+    const target = targetOf(STDOUT);
+    // Deno keeps a copy of stdout for the programs that it starts.
+    const copies = open.filter((fd) => fd > STDERR && fd !== original && targetOf(fd) === target);
     for (const fd of [STDOUT, ...copies]) dup2(STDERR, fd);
     return () => void dup2(original, STDOUT);
   } catch {
@@ -34,7 +36,7 @@ function divertStdout(): (() => void) | undefined {
 }
 
 /** Ends the program, as a handler cannot. */
-export const exit: (code: number) => never = Deno.exit;
+export const exit: (code: number) => never = realExit;
 
 export function printReply(reply: string): void {
   restoreStdout?.();

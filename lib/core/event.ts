@@ -121,7 +121,8 @@ export type Event =
     | { kind: "compacted"; failed?: boolean; messages?: JsonObject[] }
     /** `continued`: a hook has already made the agent go on after it stopped. */
     | { kind: "worker-stop"; type: string; continued: boolean; failed?: boolean }
-    | { kind: "stop"; continued: boolean; running?: Running }
+    /** `mayHaveContinued`: the host forgets `continued` once the agent has called a tool. */
+    | { kind: "stop"; continued: boolean; mayHaveContinued?: boolean; running?: Running }
     /** The main agent's turn has ended without a stop. */
     | { kind: "interrupt" }
     /** The person chose one of a question's options, or dismissed it. */

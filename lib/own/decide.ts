@@ -62,7 +62,7 @@ export async function decideOwn(
         answer = { deny: `The hook ${hook.name} could not check this, so it is refused.` };
       }
     }
-    if (name === "stop") answer = limitContinuations(hook, answer, memory);
+    if (event.kind === "stop") answer = limitContinuations(hook, answer, event.continued, memory);
     problems.push(...unmet(name, answer, event, can));
     // A host may drop what a subagent's event says, so the main agent's says it again.
     const news = problems.filter((one) => memory.isNew(`${event.agent === MAIN} ${one}`));
@@ -78,15 +78,19 @@ function line({ name }: Hook, text: string): string {
 
 /** Adds to an event what the host leaves out of it, and an earlier call has seen. */
 function recall(event: Event, memory: Memory): Event {
-  if (event.kind === "stop") {
-    return { ...event, continued: event.continued || memory.count("continued") > 0 };
+  if (event.kind === "stop" && event.mayHaveContinued && !event.continued) {
+    return { ...event, continued: memory.count("continued") > 0 };
   }
   if (event.kind === "after-tool" && event.failedId) memory.setCount(event.failedId, 1);
   if (event.kind !== "step" || event.ids === undefined) return event;
   const { ids } = event;
-  const calls = event.calls?.map((call, at) =>
-    memory.count(ids[at]) > 0 ? { ...call, failed: true } : call
-  );
+  const calls = event.calls?.map((call, at) => ({
+    ...call,
+    // Looking for a file that is not there costs a tenth of a hook call.
+    get failed() {
+      return call.failed || memory.count(ids[at]) > 0;
+    },
+  }));
   return { ...event, calls };
 }
 
@@ -119,8 +123,15 @@ function inTime({ timeout = DEFAULT_TIMEOUT_S }: Hook, promises: unknown[]): Pro
   return Promise.race([...promises, late]).finally(() => clearTimeout(timer));
 }
 
-function limitContinuations(hook: Hook, answer: Answer, memory: Memory): Answer {
-  const count = answer.continueWith ? memory.count("continued") + 1 : 0;
+function limitContinuations(
+  hook: Hook,
+  answer: Answer,
+  continued: boolean,
+  memory: Memory,
+): Answer {
+  if (!continued && !answer.continueWith) return answer;
+  const before = continued ? memory.count("continued") : 0;
+  const count = answer.continueWith ? before + 1 : 0;
   memory.setCount("continued", count > MAX_CONTINUATIONS ? 0 : count);
   if (count <= MAX_CONTINUATIONS) return answer;
   const text =

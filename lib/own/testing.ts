@@ -139,6 +139,6 @@ export async function testHook<State extends object = AnyState>(
         ...steps.map((calls): Event => ({ kind: "step", agent, calls: calls.map(finish) })),
       );
     },
-    stop: () => play({ kind: "stop", agent: MAIN, continued: false }),
+    stop: () => play({ kind: "stop", agent: MAIN, continued: false, mayHaveContinued: true }),
   };
 }

@@ -37,7 +37,13 @@ Deno.test("the tarball needs nothing else, and runs the README's example", async
   await test.step("with types that are strict, and not `any`", async () => {
     const misuse = `import { truncateText } from "@hookkit/core";
       // @ts-expect-error
-      truncateText("", { maxChars: 200, keep: "middle" });`;
+      truncateText("", { maxChars: 200, keep: "middle" });
+      import { runHook } from "@hookkit/core/hook";
+      import { testHook } from "@hookkit/core/testing";
+      // @ts-expect-error
+      await runHook({ name: "a", stop: () => ({ notify: "a", deny: "b" }) });
+      // @ts-expect-error
+      await testHook({ name: "a", prompt: () => true });`;
     world.write("misuse.ts", misuse);
     const tsc = `${await pinnedPackage("typescript@5.9.3")}/typescript/bin/tsc`;
     await succeeds(
@@ -50,6 +56,36 @@ Deno.test("the tarball needs nothing else, and runs the README's example", async
       "example.ts",
       "misuse.ts",
     );
+  });
+
+  await test.step("with a hook of your own, which Deno runs and Node tests", async () => {
+    const hook = world.read(`${ROOT}/examples/no_force_push.ts`);
+    for (const name of ["hook.ts", "hook.js"]) world.write(name, hook);
+    const stdin = {
+      hook_event_name: "BeforeTool",
+      session_id: "s",
+      tool_name: "run_shell_command",
+      tool_input: { command: "git push -f" },
+    };
+    const command = [
+      Deno.execPath(),
+      "run",
+      "-A",
+      "--check",
+      "hook.ts",
+      "hook",
+      "--host",
+      "gemini",
+    ];
+    const { stdout, stderr } = await world.run(command, { stdin });
+    assertEquals(stdout, '{"decision":"deny","reason":"Push to a new branch."}\n', stderr);
+    world.write(
+      "hook_test.js",
+      `import { testHook } from "@hookkit/core/testing";
+      const session = await testHook(new URL("./hook.js", import.meta.url));
+      console.log((await session.beforeTool({ shell: "git push -f" })).agent);`,
+    );
+    assertEquals(await succeeds(node, "hook_test.js"), "Push to a new branch.");
   });
 
   await test.step("with the licence of what it bundles", () => {

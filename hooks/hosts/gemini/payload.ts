@@ -94,7 +94,13 @@ function eventsOf(
       return afterTool(payload, project, transcript, own);
     case "AfterAgent": {
       const continued = payload.stop_hook_active === true;
-      return [{ kind: "stop", agent, continued, running: { workers: [], workflows: 0 } }];
+      return [{
+        kind: "stop",
+        agent,
+        continued,
+        mayHaveContinued: true,
+        running: { workers: [], workflows: 0 },
+      }];
     }
     default:
       return [];
