@@ -74,11 +74,14 @@ const truncation: Hook<Record<string, AgentContext>, Context> = {
   },
 };
 
-const loopBreaker = asBuiltIn(loops);
+const loopBreaker = asBuiltIn(loops, ({ config }: Context) => config.loops);
 
 /** The hooks that still work when the state cannot be used. */
 export const STATELESS_HOOKS: Hook<unknown, Context>[] = [truncation];
 /** The budget follows the cut, so that it forecasts from what the model will get. */
-export function builtInHooks(config: Config): Hook<unknown, Context>[] {
-  return [...STATELESS_HOOKS, budget, sentinels, ...config.loops ? [loopBreaker] : []];
-}
+export const BUILT_IN_HOOKS: Hook<unknown, Context>[] = [
+  ...STATELESS_HOOKS,
+  budget,
+  sentinels,
+  loopBreaker,
+];

@@ -32,9 +32,12 @@ function filesIn(folder: string): string[] {
 async function writeTypes(folder: string, scratch: string): Promise<void> {
   // `transpile` fails on imports from JSR, and beside deno.json it follows them whatever it is told.
   // No public type comes from @std, so a copy with no config gives the same declarations.
-  for (const name of [...ENTRIES, "lib", "hooks"]) {
+  for (const name of [...ENTRIES, "lib"]) {
     cpSync(`${ROOT}/${name}`, `${scratch}/${name}`, { recursive: true });
   }
+  // No public type comes from hooks/ either, which would not pass the check with no config.
+  await Deno.mkdir(`${scratch}/hooks/own`, { recursive: true });
+  await Deno.writeTextFile(`${scratch}/hooks/own/main.ts`, "export declare const main: any;");
   // Only what the library imports: the config's schema has no types without valibot.
   const modules = [];
   for (const entry of ["mod.ts", "testing.ts"]) {
@@ -43,11 +46,12 @@ async function writeTypes(folder: string, scratch: string): Promise<void> {
   const root = new URL("..", import.meta.url).href;
   const sources = modules.map(({ specifier }: { specifier: string }) => specifier.replace(root, ""))
     .filter((file: string) => ENTRIES.includes(file) || file.startsWith("lib/"));
-  // All the types of `hook` are in lib/, but for those of `runHook` itself.
-  sources.push("hook.ts", "hooks/own/main.ts");
-  await run(await deno("transpile", "--declaration", "--outdir", folder, ...new Set(sources)), {
-    cwd: scratch,
-  });
+  await run(
+    await deno("transpile", "--declaration", "--outdir", folder, "hook.ts", ...new Set(sources)),
+    {
+      cwd: scratch,
+    },
+  );
   for (const file of filesIn(folder)) {
     if (file.endsWith(".js")) await Deno.remove(file);
     if (!file.endsWith(".d.ts")) continue;

@@ -9,7 +9,7 @@ import type { Decision } from "../../lib/core/decision.ts";
 import { type Event, MAIN } from "../../lib/core/event.ts";
 import { gateFor } from "../../lib/core/features.ts";
 import { runHooks } from "../../lib/core/hook.ts";
-import { builtInHooks, type Context } from "../../lib/hooks.ts";
+import { BUILT_IN_HOOKS, type Context } from "../../lib/hooks.ts";
 import { messageOf } from "../../lib/json.ts";
 import type { PlanReading } from "../../lib/spend/plan.ts";
 import type { Settings } from "../config.ts";
@@ -183,7 +183,7 @@ function runAll(
   const { services: { store }, run, now } = transaction;
   const kept = { ...session.states, budget: run.ledger };
   const { decision, states: { budget, ...states }, faults } = runHooks(
-    builtInHooks(context.config),
+    BUILT_IN_HOOKS,
     call.events,
     kept,
     context,

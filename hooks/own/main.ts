@@ -1,7 +1,6 @@
 // The entry of a hook of the user's own.
 import { shared } from "../../lib/own/capture.ts";
 import { checkHook, DEFAULT_TIMEOUT_S, HANDLER_NAMES } from "../../lib/own/handlers.ts";
-import type { AnyState, Hook } from "../../lib/own/types.ts";
 import type { Command } from "../cli/arguments.ts";
 import { runCommandLine } from "../cli/command_line.ts";
 import { answerCall } from "./answer.ts";
@@ -24,14 +23,7 @@ Example:
   ${name} install --host codex`;
 }
 
-/**
- * Makes a program of a hook, with the commands `install`, `uninstall`, `doctor` and `hook`.
- * The program ends here.
- */
-export async function runHook<State extends object = AnyState>(
-  definition: Hook<State>,
-): Promise<void> {
-  const hook: unknown = definition;
+export async function main(hook: unknown): Promise<void> {
   checkHook(hook);
   if (shared.hookkitCapture) return shared.hookkitCapture(hook);
 

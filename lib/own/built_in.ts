@@ -16,13 +16,19 @@ interface Kept {
 }
 
 /** Lets the engine run, as one of its own, a hook that is written against the public interface. */
-export function asBuiltIn<State extends object>(
+export function asBuiltIn<
+  State extends object,
+  Context extends { project?: string; gatesRequests?: boolean },
+>(
   definition: Hook<State, false>,
-): EngineHook<Kept, { project?: string; gatesRequests?: boolean }> {
+  isOn: (context: Context) => boolean,
+): EngineHook<Kept | undefined, Context> {
   const hook = definition as unknown as Hook;
   return {
     name: hook.name,
-    decide(event, before, { project = "", gatesRequests }) {
+    decide(event, before, context) {
+      if (!isOn(context)) return { actions: [], state: undefined };
+      const { project = "", gatesRequests } = context;
       const kept = before ?? { own: hook.state ?? {}, worked: [], stops: {} };
       const { [event.agent]: _, ...stops } = event.kind === "prompt" && event.human
         ? {}
