@@ -5,11 +5,12 @@ import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { parse } from "jsonc-parser";
 import manifest from "../deno.json" with { type: "json" };
-import { compile } from "./build.ts";
+import { bundle, compile } from "./build.ts";
 import { importsHere } from "./deno.ts";
 import { run, runTask } from "./shell.ts";
 
 const USAGE = "Usage: deno task compile FILE --output PATH";
+const MAIN = "hooks/own/main.ts";
 const CHECKOUT = new URL("..", import.meta.url).href;
 
 /** The `imports` of the nearest deno.json above a file. */
@@ -29,22 +30,40 @@ function importsAbove(path: string): Record<string, string> {
 
 /** Checks a hook's types, and gives it as one module with this checkout's `@hookkit/core`. */
 export async function bundleHook(file: string): Promise<string> {
-  const imports = importsAbove(file);
-  for (const [name, path] of Object.entries(manifest.exports)) {
-    imports[manifest.name + name.slice(1)] = new URL(path, CHECKOUT).href;
+  // Bundled first, since beside a package.json Deno looks for our dependencies among the user's.
+  const main = await Deno.makeTempFile({ suffix: ".js" });
+  try {
+    await Deno.writeTextFile(main, await bundle(MAIN));
+    const imports = { ...importsAbove(file), [CHECKOUT + MAIN]: pathToFileURL(main).href };
+    for (const [name, path] of Object.entries(manifest.exports)) {
+      imports[manifest.name + name.slice(1)] = new URL(path, CHECKOUT).href;
+    }
+    const map = JSON.stringify({ imports, scopes: { [CHECKOUT]: await importsHere() } });
+    const flags = [
+      "-q",
+      "--no-lock",
+      `--import-map=data:application/json,${encodeURIComponent(map)}`,
+    ];
+    const options = { cwd: dirname(file) };
+    await run([Deno.execPath(), "check", ...flags, file], options);
+    return withNodeGlobals(
+      await run([Deno.execPath(), "bundle", ...flags, "--minify", file], options),
+    );
+  } finally {
+    await Deno.remove(main);
   }
-  const map = JSON.stringify({ imports, scopes: { [CHECKOUT]: await importsHere() } });
-  const flags = [
-    "-q",
-    "--no-lock",
-    `--import-map=data:application/json,${encodeURIComponent(map)}`,
-  ];
-  const options = { cwd: dirname(file) };
-  await run([Deno.execPath(), "check", ...flags, file], options);
-  return await run(
-    [Deno.execPath(), "bundle", ...flags, "--minify", file],
-    options,
-  );
+}
+
+/** The fallback lacks these globals. They are slow to load, so only code that names one gets them. */
+function withNodeGlobals(code: string): string {
+  const globals = [["process", "node:process"], ["Buffer", "node:buffer"]]
+    .filter(([name]) =>
+      new RegExp(`(?<![\\w$.])(globalThis\\.)?${name}(\\??\\.\\w|[|&;,)]\\S)`).test(code)
+    )
+    .map(([name, from]) =>
+      `globalThis.${name} ??= (await import("${from}")).${name === "process" ? "default" : name};\n`
+    );
+  return globals.join("") + code.replace(/^#!.*/, "");
 }
 
 /** A hook is the user's own code, and may do all that they may. FFI is unstable on the fallback. */

@@ -3,7 +3,9 @@ import { assert, assertEquals, assertMatch } from "@std/assert";
 import { assertRanCleanly, install, ROUTES } from "../claude/routes.ts";
 import { runClaude } from "../rig/claude.ts";
 import { claude, codex, gemini } from "../rig/drivers.ts";
+import { installCopy } from "../rig/install.ts";
 import { type ModelRequest, startModel } from "../rig/model.ts";
+import { setUpOpenClaw } from "../rig/openclaw.ts";
 import { faultsOf } from "../rig/payloads.ts";
 import { createWorld } from "../rig/world.ts";
 
@@ -41,9 +43,9 @@ for (const route of ROUTES) {
   });
 }
 
-for (const api of ["v1", "v2"] as const) {
-  Deno.test(`Codex ${api}: the refusal replaces the result of a looping call`, async () => {
-    const driver = codex(api);
+for (const [api, version] of [["v1", "0.150.1"], ["v2", "0.177.4"]] as const) {
+  Deno.test(`Codex ${version}: the refusal replaces the result of a looping call`, async () => {
+    const driver = codex(api, { version });
     using world = createWorld();
     await driver.install(world);
     await using model = startModel(({ number }) => ({
@@ -79,5 +81,19 @@ Deno.test("Gemini CLI: a looping subagent is stopped, and then the main agent", 
   assertEquals(["lead", "stuck", "fine"].map(seen), [[6, [5]], [5, [4]], [7, []]]);
   assertMatch(model.turns("stuck")[3].news, /File not found/);
   assertMatch(stderr, /repeated the same failing run_shell_command call 5 times/);
+  assertEquals(faultsOf(world), []);
+});
+
+Deno.test("OpenClaw: a looping agent is told, then stopped", async () => {
+  using world = createWorld();
+  await using model = startModel(({ kind, number }) => ({
+    calls: kind === "turn" && number < 9
+      ? [{ name: "exec", input: { command: "ls missing" } }]
+      : [],
+  }));
+  const openclaw = await setUpOpenClaw(world, model);
+  await installCopy(world, "installed/hookkit", "--host", "openclaw");
+  await openclaw.local("s1", "Go.");
+  assertEquals([model.turns().length, bringing(model.turns(), NOTE)], [5, [4]]);
   assertEquals(faultsOf(world), []);
 });

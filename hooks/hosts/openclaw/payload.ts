@@ -71,12 +71,19 @@ function eventsOf(payload: JsonObject, agent: string, project: string): Event[] 
     case "tool_result": {
       const output = outputOf(payload);
       const tokens = Math.min(tokensOf(output.result.texts), (output.atMost ?? Infinity) / 4);
-      const call = toolCallOf(payload, project);
-      return [{ kind: "tool", agent, call, output, tokens }, {
-        kind: "step",
-        agent,
-        ofOneCall: true,
-      }];
+      const { isError, result, toolName, args } = payload;
+      const failed = Boolean(isError || asObject(asObject(result).details).exitCode);
+      // Most tools are reached through this wrapper.
+      const { id, args: inner } = toolName === "tool_call"
+        ? asObject(args)
+        : { id: toolName, args };
+      const input = asObject(inner);
+      const call = toolCallOf(asText(id)?.split(":").at(-1) ?? "", input, project);
+      const calls = [{ ...call, input, result: output.result.texts.join("\n"), failed }];
+      return [
+        { kind: "tool", agent, call: failed ? undefined : call, output, tokens },
+        { kind: "step", agent, ofOneCall: true, calls },
+      ];
     }
     case "agent_end":
       if (agent === MAIN) {
@@ -89,14 +96,7 @@ function eventsOf(payload: JsonObject, agent: string, project: string): Event[] 
   }
 }
 
-function toolCallOf(
-  { toolName, args, isError, result }: JsonObject,
-  project: string,
-): ToolCall | undefined {
-  if (isError || asObject(asObject(result).details).exitCode) return undefined;
-  // Most tools are reached through this wrapper.
-  const { id, args: inner } = toolName === "tool_call" ? asObject(args) : { id: toolName, args };
-  const [tool, input] = [asText(id)?.split(":").at(-1) ?? "", asObject(inner)];
+function toolCallOf(tool: string, input: JsonObject, project: string): ToolCall {
   const path = asText(input.path) ?? "";
   switch (tool) {
     case "exec":
