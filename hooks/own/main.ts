@@ -4,7 +4,7 @@ import { checkHook, DEFAULT_TIMEOUT_S, HANDLER_NAMES } from "../../lib/own/handl
 import type { Command } from "../cli/arguments.ts";
 import { runCommandLine } from "../cli/command_line.ts";
 import { answerCall } from "./answer.ts";
-import { exit, isCompiled } from "./process.ts";
+import { dieAfter, exit, isCompiled } from "./process.ts";
 
 /** What the host allows on top of the handlers' own time. */
 const GRACE_S = 5;
@@ -32,6 +32,7 @@ export async function main(hook: unknown): Promise<void> {
   const inTurn = hook.afterTool && hook.afterStep ? 2 : 1;
   const handlers = HANDLER_NAMES.filter((handler) => hook[handler]);
   const own = { name, handlers, timeout: Math.ceil(inTurn * timeout) + GRACE_S };
+  dieAfter(own.timeout - 1);
   const commands = new Map<string, Command["run"]>([
     ["hook", (args) => answerCall(hook, args)],
     ["install", async (args) => {

@@ -7,16 +7,17 @@ const [STDOUT, STDERR] = [1, 2];
 /** A test may import a hook on Node. */
 const { args = [], exit: realExit } = globalThis.Deno ?? {};
 const isCall = args[0] === "hook" && !args.some((arg) => /^(--help|-h)$/.test(arg));
-const restoreStdout = isCall ? divertStdout() : undefined;
+const native = isCall ? divertStdout() : undefined;
 
 /** Whether what a handler prints, or a program that it starts, is kept from the reply. */
-export const isStdoutDiverted: boolean = restoreStdout !== undefined;
+export const isStdoutDiverted: boolean = native !== undefined;
 
-/** Points stdout at stderr, and gives what undoes that. Deno itself has no call for it. */
-function divertStdout(): (() => void) | undefined {
+/** Points stdout at stderr. Deno itself has no call for that. */
+function divertStdout(): { restoreStdout(): void; alarm(seconds: number): void } | undefined {
   if (Deno.build.os !== "linux") return undefined;
   try {
-    const { dup, dup2 } = Deno.dlopen("libc.so.6", {
+    const { alarm, dup, dup2 } = Deno.dlopen("libc.so.6", {
+      alarm: { parameters: ["u32"], result: "u32" },
       dup: { parameters: ["i32"], result: "i32" },
       dup2: { parameters: ["i32", "i32"], result: "i32" },
     }).symbols;
@@ -28,7 +29,7 @@ function divertStdout(): (() => void) | undefined {
     // Deno keeps a copy of stdout for the programs that it starts.
     const copies = open.filter((fd) => fd > STDERR && fd !== original && targetOf(fd) === target);
     for (const fd of [STDOUT, ...copies]) dup2(STDERR, fd);
-    return () => void dup2(original, STDOUT);
+    return { alarm, restoreStdout: () => void dup2(original, STDOUT) };
   } catch {
     // Without /proc or the permission, the slower way of supervise.ts does the same job.
     return undefined;
@@ -38,8 +39,13 @@ function divertStdout(): (() => void) | undefined {
 /** Ends the program, as a handler cannot. */
 export const exit: (code: number) => never = realExit;
 
+/** Has the system end a call that never yields. A host may end only the shell around it. */
+export function dieAfter(seconds: number): void {
+  native?.alarm(seconds);
+}
+
 export function printReply(reply: string): void {
-  restoreStdout?.();
+  native?.restoreStdout();
   writeAll(Deno.stdout, new TextEncoder().encode(`${reply}\n`));
 }
 

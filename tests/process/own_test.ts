@@ -77,6 +77,10 @@ Deno.test("an unruly hook", async (test) => {
       for (const stdin of [payload("throw"), payload("spin"), "{"]) {
         assertMatch((await call(stdin, "1")).deny, /could not check this|not JSON/);
       }
+      if (name === "compiled") {
+        const spun = await world.run([...command, "hook"], { stdin: payload("spin") });
+        assertEquals([spun.stdout, spun.code === 2], ["", false], "it ends, and blocks nothing");
+      }
       const counts = await Promise.all([1, 2, 3].map(() => call(payload("count"))));
       assertEquals(counts.map(({ tell }) => tell).sort(), ["1", "2", "3"]);
     });

@@ -86,3 +86,22 @@ Deno.test("loops: on Claude Code a call has failed if it raised no PostToolUse",
   assertEquals(await stopsOnClaude({}, true), false);
   assertEquals(await stopsOnClaude({ loops: false }, false), false);
 });
+
+Deno.test("loops: a subagent that is stopped gives up its place", async () => {
+  const { send } = memoryEngine({ budget: { maxParallel: 1 } });
+  const raise = async (hook_event_name: string, fields: object) =>
+    (await send({
+      host: "claude",
+      payload: { hook_event_name, session_id: "session-1", ...fields },
+    })).reply;
+  const spawns = async (tool_use_id: string) =>
+    (await raise("PreToolUse", { tool_name: "Agent", tool_use_id })).hookSpecificOutput
+      ?.permissionDecision !== "deny";
+  const fail = () => raise("PostToolBatch", { agent_id: "w", tool_calls: [{ tool_name: "Read" }] });
+  await spawns("first");
+  await raise("SubagentStart", { agent_id: "w" });
+  for (let round = 0; round < 4; round++) await fail();
+  assertEquals(await spawns("second"), false);
+  await fail();
+  assertEquals(await spawns("third"), true);
+});
