@@ -65,7 +65,9 @@ export function gate(decision: Decision, { kind }: Event, can: Gate): Decision {
   const refusal = deny && can(kind === "prompt" ? "refusePrompt" : "refuseDispatch");
   return {
     ...decision,
-    stop: stop !== undefined && !isStopping && canStop(can) ? stop : undefined,
+    stop: stop !== undefined && !isStopping && (isBeforeTool ? can("stopBeforeTool") : canStop(can))
+      ? stop
+      : undefined,
     // Every host can refuse a tool, and a stop alone would let it run.
     deny: isBeforeTool ? deny ?? stop : refusal ? deny : undefined,
     continueWith: continueWith && can(kind === "stop" ? "stopContext" : "subagentStopContext")

@@ -7,6 +7,7 @@ export type HostName = "claude" | "codex" | "gemini" | "openclaw";
 export type Feature =
   | "addContext"
   | "contextBeforeTool"
+  | "stopBeforeTool"
   | "refuseDispatch"
   | "refusePrompt"
   | "stopAgent"
@@ -25,6 +26,7 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
   claude: {
     addContext: ALWAYS,
     contextBeforeTool: ALWAYS,
+    stopBeforeTool: "2.1.287",
     refuseDispatch: ALWAYS,
     refusePrompt: ALWAYS,
     stopAgent: ALWAYS,
@@ -45,6 +47,7 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
   },
   gemini: {
     addContext: ALWAYS,
+    stopBeforeTool: ALWAYS,
     refuseDispatch: ALWAYS,
     refusePrompt: ALWAYS,
     stopAgent: ALWAYS,

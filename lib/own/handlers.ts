@@ -90,7 +90,7 @@ export function failsClosed({ onError }: Hook, name: HandlerName): boolean {
 /** What a handler may ask for, and a host cannot do. */
 export function lackedBy(can: Gate, name: HandlerName): (keyof Answer)[] {
   const needs = {
-    stop: "stopAgent",
+    stop: name === "beforeTool" ? "stopBeforeTool" : "stopAgent",
     output: "replaceResult",
     continueWith: "stopContext",
     tell: name === "beforeTool" ? "contextBeforeTool" : "addContext",

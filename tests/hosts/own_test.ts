@@ -77,12 +77,11 @@ Deno.test("the same executables on every client", async (test) => {
       assertMatch(news[5], /Saw .*echo secret worked,exit 3 failed/);
       // 2.1.163 gives a refused call no mark at all.
       if (driver === claude) assertMatch(news[5], /--force failed,touch crash failed/);
-      // Codex cannot stop an agent, and `codex exec` shows no hook's message.
-      if (host === "codex") assertMatch(news[6], /That is enough/);
-      else {
-        assertEquals(news.length, 6);
-        assertMatch(shown, /every: beforeTool failed: bad luck/);
-      }
+      if (host === "codex" || title.endsWith("163")) assertMatch(news[6], /That is enough/);
+      else assertEquals(news.length, 6);
+      // `codex exec` shows no hook's message.
+      if (host !== "codex") assertMatch(shown, /every: beforeTool failed: bad luck/);
+      if (title.endsWith("163")) assertMatch(shown, /asked for "stop", which this host/);
       if (host === "gemini") assertMatch(shown, /afterTool asked for "output", which this host/);
       else assertEquals(hookErrors, []);
       for (const file of ["pushed", "crash", "forbidden"]) {

@@ -10,6 +10,7 @@ const TITLES = {
 const MEANINGS = {
   addContext: "Wind-down notes",
   contextBeforeTool: "A note before a tool runs",
+  stopBeforeTool: "A stop before a tool runs",
   refuseDispatch: "Refuse a new subagent",
   refusePrompt: "Refuse a prompt",
   stopAgent: "Stop an agent at the ceiling",
