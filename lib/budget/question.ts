@@ -1,14 +1,17 @@
 // Pausing to ask the person: when a budget runs short, and at the check-in.
 
 import type { Action } from "../core/decision.ts";
+import { type Event, MAIN } from "../core/event.ts";
 import { formatUsd } from "../quantity.ts";
 import { sumOf } from "../spend/totals.ts";
 import { formatAmount } from "./amount.ts";
-import { type Budget, hasLimit, isLive, SESSION } from "./budget.ts";
+import { type Budget, hasLimit, isLive, PLAN, SESSION } from "./budget.ts";
 import { countersOf, type Ledger, windDown } from "./ledger.ts";
 import { figures } from "./notes.ts";
 import { type BudgetContext, type BudgetStatus, statusOf } from "./status.ts";
 import { raiseOf } from "./user_notes.ts";
+
+type Hold = Extract<Action, { kind: "hold" }>;
 
 /** The key under which every agent waits for the answer. */
 export const QUESTION = "question";
@@ -50,27 +53,56 @@ export function wrapUpStatus(ledger: Ledger, context: BudgetContext): BudgetStat
 }
 
 /** The hold for the open question. There is none once a raise from elsewhere has answered it. */
-export function holdForQuestion(ledger: Ledger, context: BudgetContext): Action | undefined {
+export function holdForQuestion(
+  ledger: Ledger,
+  context: BudgetContext,
+): Hold | undefined {
   const { asking } = ledger;
+  const hold = (text: string, ...options: string[]): Hold => (
+    {
+      kind: "hold",
+      key: QUESTION,
+      question: { text: asking?.text ?? text, options, at: asking?.at },
+    }
+  );
   const since = asking?.budget === CHECK_IN ? dueCheckIn(ledger, context) : undefined;
   if (since !== undefined) {
     const text = `The agents have spent ${formatUsd(since)} since you last typed or answered. ` +
       `Go on for another ${formatUsd(context.settings.checkIn || 0)}?`;
-    return { kind: "hold", key: QUESTION, question: { text, options: [GO_ON, WRAP_UP, NEVER] } };
+    return hold(text, GO_ON, WRAP_UP, NEVER);
   }
   const budget = askedAbout(ledger, context);
   if (budget === undefined) return undefined;
   const status = statusOf(ledger, budget, context);
-  const text = `${figures(status)} Go on for another ${
-    formatAmount(status.unit, raiseOf(budget))
-  }?`;
-  return { kind: "hold", key: QUESTION, question: { text, options: [GO_ON, WRAP_UP] } };
+  const raise = formatAmount(status.unit, raiseOf(budget));
+  return hold(`${figures(status)} Go on for another ${raise}?`, GO_ON, WRAP_UP);
 }
 
-function askedAbout({ asking }: Ledger, { budgets, now }: BudgetContext): Budget | undefined {
-  return budgets.find((budget) =>
-    budget.id === asking?.budget && budget.ceiling === asking.ceiling && isLive(budget, now)
+/**
+ * The agent was let past its tools or its spawn a moment before the question came up. Its request
+ * goes out like those in flight, since the host fails an agent that waits here for ten minutes.
+ */
+export function isUnderWay(event: Event, { agents }: Ledger, { client }: BudgetContext): boolean {
+  const agent = agents.find((one) =>
+    one.id === event.agent && (one.id !== MAIN || one.client === client)
   );
+  if (agent === undefined || agent.stopReason) return false;
+  if (event.kind === "step") return agent.unsent > 0;
+  return event.kind === "request" && agent.inFlight.length > 0;
+}
+
+/** A raise, a new day or week, or the plan's reset gives room, and so settles the question. */
+function askedAbout(ledger: Ledger, context: BudgetContext): Budget | undefined {
+  const { budget: id, ceiling, at = context.now } = ledger.asking ?? {};
+  return context.budgets.find((budget) =>
+    budget.id === id && budget.ceiling === ceiling && budget.startedAt <= at &&
+    isLive(budget, context.now) && (id !== PLAN || statusOf(ledger, budget, context).state !== "ok")
+  );
+}
+
+/** The option that an answer stands for, which is never the user's own text. */
+export function optionOf(choice: string | undefined): string {
+  return choice === GO_ON || choice === NEVER ? choice : WRAP_UP;
 }
 
 /** Applies the answer to a draft. Anything but a clear yes, a dismissal too, means "Wrap up". */

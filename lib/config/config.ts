@@ -20,6 +20,7 @@ export function nestConfig(above: ConfigFile, below: ConfigFile): ConfigFile {
     loops: below.loops ?? above.loops,
     truncate: { ...above.truncate, ...below.truncate },
     sentinels: [...new Map(rules.map((rule) => [rule.name, rule])).values()],
+    ...(above.secrets ?? below.secrets) && { secrets: "mask" },
   };
 }
 
@@ -28,7 +29,7 @@ export function nestConfig(above: ConfigFile, below: ConfigFile): ConfigFile {
  * `forThisRun` takes the place of the session's ceiling in its unit.
  */
 export function mergeConfig(user: ConfigFile, project: ConfigFile, forThisRun?: Amount): Config {
-  const { budget: nested = {}, truncate, sentinels = [] } = nestConfig(user, project);
+  const { budget: nested = {}, truncate, sentinels = [], ...rest } = nestConfig(user, project);
   const [mine, theirs] = [user.budget ?? {}, project.budget ?? {}];
   const own = tightened(mine, theirs);
   const hasSessionLimit = forThisRun || SESSION_LIMITS.some((limit) => mine[limit]);
@@ -48,7 +49,13 @@ export function mergeConfig(user: ConfigFile, project: ConfigFile, forThisRun?: 
   const { checkIn = DEFAULT_CONFIG.budget.checkIn } = mine;
   budget.checkIn = hasCeiling || !checkIn ? false : lower(checkIn, theirs.checkIn || undefined);
   const loops = user.loops === true || (project.loops ?? user.loops ?? DEFAULT_CONFIG.loops);
-  return { budget, loops, truncate: { ...DEFAULT_CONFIG.truncate, ...truncate }, sentinels };
+  return {
+    budget,
+    truncate: { ...DEFAULT_CONFIG.truncate, ...truncate },
+    sentinels,
+    ...rest,
+    loops,
+  };
 }
 
 function lower(one: number | undefined, other: number | undefined): number | undefined {

@@ -32,6 +32,7 @@ export interface Config {
   loops: boolean;
   truncate: { maxChars: number; contextShare: number };
   sentinels: Rule[];
+  secrets?: "mask";
 }
 
 /**

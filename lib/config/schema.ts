@@ -145,6 +145,10 @@ export const CONFIG_FILE = v.strictObject({
   ),
   truncate: key(truncate, "Limits on the size of tool results."),
   sentinels: key(rules, "Reminders of a last step, by name."),
+  secrets: key(
+    v.literal("mask", expected('"mask"')),
+    "Keeps secrets from the model. Off by default; no other file can turn it off again.",
+  ),
 });
 
 /** The valid settings of one file. */

@@ -4,10 +4,13 @@
 import { serveArguments } from "../../../relay/protocol.ts";
 import type { Engine, JsonObject, Next, On, Tools } from "./api.ts";
 import { findExecutable } from "./executable.ts";
+import { FAILED, Secrets, UNRESTORED } from "./secrets.ts";
 import { SessionClient } from "./session_client.ts";
 
 /** Longer than the engine waits for a lock. */
 const TIME_LIMIT_MS = 70_000;
+/** The columns that the host takes from a logged line, for our name and its own margins. */
+const LOG_MARGIN = 19;
 
 /** The session's own folder may be deleted, and a program cannot start in such a one. */
 async function startOf($: Engine): Promise<{ cwd: string; env: Record<string, string> }> {
@@ -45,7 +48,7 @@ function toolsOf($: Engine, { signal }: Next<unknown>): Tools {
     },
     signal,
     sleep: (ms) => $.clock.sleep(ms),
-    ask: ({ text, options }) => $.ui.ask(text, options),
+    ask: ({ text, options }) => $.ui.ask(text, { options, header: "Budget" }),
     claim: (session) => $.env.set("HOOKKIT_IN_PROCESS", session),
     sessionId: () => $.session.id(),
     // The host puts the plugin's name first.
@@ -56,6 +59,33 @@ function toolsOf($: Engine, { signal }: Next<unknown>): Tools {
 
 export function register(on: On): void {
   const client = new SessionClient();
+  const secrets = new Secrets(client);
+
+  on("prompt.submit", async ($, e, next) => next(await secrets.maskPrompt(toolsOf($, next), e)))
+    .catch((_, e, next) => next.called || !secrets.isOn ? next(e) : { drop: FAILED });
+  on("command.run", async ($, e, next) => next(await secrets.mask(toolsOf($, next), e, "args")))
+    .catch((_, e, next) => next(next.called ? e : secrets.withhold(e, "args")));
+  on("session.append", async ($, e, next) => next(await secrets.maskRow(toolsOf($, next), e)))
+    .catch((_, e, next) => next(next.called ? e : secrets.withhold(e, "message")));
+  on(
+    "prompt.attachment",
+    async ($, e, next) => secrets.mask(toolsOf($, next), await next(e), "text"),
+  ).catch(async (_, e, next) => secrets.withhold(await next(e), "text"));
+  on("skill.prompt", async ($, e, next) => secrets.mask(toolsOf($, next), await next(e), "text"))
+    .catch(async (_, e, next) => secrets.withhold(await next(e), "text"));
+  on("prompt.context", async ($, e, next) => secrets.maskContext(toolsOf($, next), await next(e)))
+    .catch(async (_, e, next) => secrets.isOn ? { blocks: [] } : await next(e));
+  // This comes before the permission check, so that a rule judges what really runs.
+  on(
+    "tool.call",
+    { tool: ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
+    ($, e, next) => secrets.restore(toolsOf($, next), e, next),
+  ).catch((_, e, next) => next.called ? next(e) : { deny: UNRESTORED });
+  on(
+    "classic.PreToolUse",
+    { tool: ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
+    ($, e, next) => client.claiming(toolsOf($, next), () => next(e)),
+  );
 
   // The command hooks take a session's start and end, since they know more of its process.
   on("classic.SessionStart", (_, e, next) => {
@@ -144,6 +174,7 @@ export function register(on: On): void {
     return next(usage);
   });
 
+  on("tool.call", { tool: "AskUserQuestion" }, (_, e, next) => client.showDialog(e, () => next(e)));
   on("ui.render", { component: "AbovePrompt" }, ($, e, next) => {
     if (client.band === "") return next(e);
     return $.ui.resolve(e).Text({ dimColor: true, children: client.band });
@@ -158,12 +189,14 @@ export function register(on: On): void {
     return next(e);
   });
   // The output is logged, since a command's own text would reach the model.
-  on("command.run", { command: "budget" }, async ($, { args }, next) => {
+  on("command.run", { command: "budget" }, async ($, { args, presentation }, next) => {
     const words = String(args ?? "").match(/"[^"]*"|\S+/g)?.map((word) =>
       word.replace(/^"|"$/g, "")
     );
     const { cwd, env } = await startOf($);
-    const init = { cwd, env: { ...env, CLAUDE_CODE_SESSION_ID: await $.session.id() } };
+    const { columns = 80 } = (presentation ?? {}) as { columns?: number };
+    const COLUMNS = String(columns - LOG_MARGIN);
+    const init = { cwd, env: { ...env, COLUMNS, CLAUDE_CODE_SESSION_ID: await $.session.id() } };
     const { stdout, stderr } = await $.process.run([
       await executableOf($),
       "budget",

@@ -1,0 +1,125 @@
+// Masking and restoring for one project, with what this process has seen so far.
+
+import type { JsonObject } from "../../lib/json.ts";
+import { parentOf, resolvePath } from "../../lib/paths.ts";
+import { maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
+import { type FoundSecret, maskSecrets } from "../../lib/secrets/mask.ts";
+import {
+  INSTEAD,
+  restoreSecrets,
+  spellInPowerShell,
+  spellInShell,
+} from "../../lib/secrets/restore.ts";
+import { maskPieces } from "../../lib/secrets/stream.ts";
+import { readStart, replaceFile, unlessMissing, writeAll } from "../files.ts";
+import type { CallDoor } from "./doors.ts";
+import { envSecrets, knownValues, readPlainFile } from "./env_files.ts";
+
+const MAX_CONTEXT_BYTES = 1 << 19;
+
+/** Placeholders by value, in memory only. Without them, fewer placeholders can be restored. */
+export interface Memory {
+  seen: Map<string, string>;
+  /** A tool that was given one of these may print it with no name beside it. */
+  restored: Map<string, string>;
+}
+
+function listOf(secrets: Map<string, string>): FoundSecret[] {
+  return [...secrets].map(([value, placeholder]) => ({ placeholder, value }));
+}
+
+export function* readPieces(input: Pick<Deno.FsFile, "readSync">, fatal = false): Iterable<string> {
+  const decoder = new TextDecoder("utf-8", { fatal, ignoreBOM: true });
+  const buffer = new Uint8Array(1 << 18);
+  for (let count: number | null = 0; count !== null;) {
+    count = input.readSync(buffer);
+    try {
+      yield decoder.decode(buffer.subarray(0, count ?? 0), { stream: count !== null });
+    } catch (cause) {
+      // Secrets in another encoding would pass unseen.
+      throw new Error("Cannot mask the input: it is not UTF-8 text", { cause });
+    }
+  }
+}
+
+function isIgnoredByGit(path: string): boolean {
+  let cwd = parentOf(path);
+  while (cwd !== parentOf(cwd) && !unlessMissing(() => Deno.statSync(cwd))) cwd = parentOf(cwd);
+  const args = ["-c", "core.fsmonitor=false", "check-ignore", "--quiet", "--", path];
+  return unlessMissing(() => new Deno.Command("git", { args, cwd }).outputSync().success) ?? false;
+}
+
+export class Masking {
+  #inEnvFiles: FoundSecret[];
+  options: { key: string; known: string[] };
+
+  constructor(private project: string, key: string, private memory: Memory) {
+    this.#inEnvFiles = envSecrets(project, key);
+    const known = knownValues([...this.#inEnvFiles, ...listOf(memory.restored).slice(-MAX_KNOWN)]);
+    this.options = { key, known };
+  }
+
+  mask(content: unknown): unknown {
+    const { masked, found } = maskFields(content, this.options);
+    for (const { value, placeholder } of found) this.memory.seen.set(value, placeholder);
+    return masked;
+  }
+
+  /** A page of a file may hold part of a secret that only the whole file shows to be one. */
+  learnContext(page: string, path: string): void {
+    const { found } = maskSecrets(readStart(path, MAX_CONTEXT_BYTES), this.options);
+    const onPage = knownValues(found).filter((value) => page.includes(value));
+    this.options.known.push(...onPage.slice(0, MAX_KNOWN));
+  }
+
+  maskFile(path: string): void {
+    replaceFile(path, (temporary) => {
+      const original = Deno.openSync(path);
+      const masked = Deno.openSync(temporary, { write: true, create: true, mode: 0o600 });
+      try {
+        for (const text of maskPieces(readPieces(original), this.options)) {
+          writeAll(masked, new TextEncoder().encode(text));
+        }
+      } finally {
+        original.close();
+        masked.close();
+      }
+    });
+  }
+
+  /**
+   * Throws, with advice for the model, for a call that must not run. With masking off, only a call
+   * that has a known placeholder, left from when it was on, is looked at.
+   */
+  restore({ input, into, blanks }: CallDoor, isOn: boolean): JsonObject {
+    const files = (Array.isArray(into) ? into : []).map((name) => {
+      const path = resolvePath(this.project, name);
+      return { path, text: readPlainFile(path) };
+    });
+    const text = files.map((file) => file.text).join("\n");
+    const inFiles = maskSecrets(text, this.options).found;
+    const found = [...listOf(this.memory.seen), ...this.#inEnvFiles, ...inFiles];
+    const written = JSON.stringify(input);
+    const blank = blanks &&
+      written.match(blanks)?.find((one) =>
+        !text.includes(one) && (one.startsWith("[secre") || isOn && inFiles.length > 0)
+      );
+    if (blank) throw new Error(`${blank} is what is left of a hidden secret. ${INSTEAD}`);
+    if (!isOn && !found.some(({ placeholder }) => written.includes(placeholder))) return input;
+
+    const spell = (secret: FoundSecret, before: string): string => {
+      const { value, placeholder } = secret;
+      const unfit = files.find(({ path, text }) => !text.includes(value) && !isIgnoredByGit(path));
+      if (unfit) {
+        throw new Error(
+          `${placeholder} stands for a secret, and ${unfit.path} neither holds it nor is ignored ` +
+            "by git. Refer to an environment variable there, or use a file that git ignores.",
+        );
+      }
+      this.memory.restored.set(value, placeholder);
+      if (Array.isArray(into)) return value;
+      return into === "posix" ? spellInShell(secret, before) : spellInPowerShell(secret);
+    };
+    return restoreSecrets(input, found, { text, spell });
+  }
+}
