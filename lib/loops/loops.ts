@@ -33,6 +33,10 @@ export const loops: Hook<{ trails: Trail[] }, false> = {
   prompt({ state }) {
     state.trails = [];
   },
+  // One look each time that a report wakes the agent is waiting, not a loop.
+  stop({ continued, state }) {
+    if (!continued) state.trails = state.trails.filter(({ agent }) => agent !== "main");
+  },
   afterStep({ agent, calls, state }) {
     // The same call by several agents is no loop.
     if (agent === SOME_SUBAGENT || calls.length === 0) return;

@@ -21,6 +21,8 @@ async function play(steps: string, agentOf = (_: number) => undefined): Promise<
     const call = SPECIAL[letter]?.() ?? { shell: letter, failed: /[A-Z]/.test(letter) };
     const { agent, user, stopped } = letter === "|"
       ? await session.prompt("Again.")
+      : letter === "!"
+      ? await session.stop()
       : await session.afterStep([call], agentOf(at));
     seen += stopped ? (user.startsWith("hookkit: ") ? "S" : "s") : agent ? "n" : ".";
   }
@@ -39,6 +41,7 @@ const CASES = {
   "a sleep of a minute": ["Am".repeat(6), ".".repeat(12)],
   "a shorter sleep": ["A4".repeat(5), ".....n...S"],
   "a prompt": ["AAAA|AAAAA", "..n....n.S"],
+  "one try in each turn": ["A!".repeat(6), ".".repeat(12)],
   "a way out": ["AAAAAbA", "..n.S.."],
 };
 for (const [name, [steps, seen]] of Object.entries(CASES)) {
@@ -48,6 +51,20 @@ for (const [name, [steps, seen]] of Object.entries(CASES)) {
 Deno.test("loops: each agent has its own count", async () => {
   assertEquals(await play("AAAAAA", (at) => `agent-${at % 2}`), "....nn");
   assertEquals(await play("AAAAAA", () => "unknown"), "......");
+});
+
+Deno.test("loops: a turn's end resets neither a subagent, nor an agent that a hook keeps going", async () => {
+  assertEquals(await play("AA!A", () => "worker"), "...n");
+  const session = await testHook({
+    ...loops,
+    stop: (given) => (loops.stop(given), { continueWith: "Go on." }),
+  });
+  let seen;
+  for (let round = 0; round < 5; round++) {
+    await session.stop();
+    seen = await session.afterStep([{ shell: "make", failed: true }]);
+  }
+  assertEquals(seen.stopped, true);
 });
 
 Deno.test("loops: a project can turn it off, unless the user has turned it on", () => {
