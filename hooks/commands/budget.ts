@@ -200,11 +200,11 @@ async function set(args: string[], services: Services): Promise<number> {
 
 async function end(args: string[], services: Services): Promise<number> {
   const { values } = readArguments(args, { values: ["session", "name"] });
-  const status = await amend(
-    services,
-    values,
-    ([{ budget }]) => ({ ...budget, endsAt: Date.now() }),
-  );
+  const status = await amend(services, values, (statuses) => {
+    // `end` undoes `start`, and must not lift a standing limit in its place.
+    const { budget } = statuses.find(({ budget }) => !isConfigured(budget)) ?? statuses[0];
+    return { ...budget, endsAt: Date.now() };
+  });
   return print(`Ended the ${describeBudget(status.budget)}: ${renderLine(status)}.`);
 }
 

@@ -147,6 +147,17 @@ Deno.test("a new configured ceiling takes the place of an ended one", async () =
   assertStringIncludes(await resumed.dispatch(), "950 of 1,000");
 });
 
+Deno.test("`end` takes a started budget before a tighter one from the config", async () => {
+  using world = createWorld();
+  world.write(`${world.home}/.config/hookkit/config.jsonc`, { budget: { daily: "1k" } });
+  await world.ok(["budget", "start", "1m"]);
+  const session = claudeSession(world);
+  session.append(row("a", 500));
+  await session.step();
+  assertStringIncludes(await world.ok(["budget", "end"]), "Ended the budget for");
+  assertStringIncludes(await world.ok(["budget", "status", "--line"]), "500 of 1,000");
+});
+
 Deno.test("a mistyped session does not change the folder's budget", async () => {
   using world = createWorld();
   await world.ok(["budget", "start", "1m"]);
