@@ -1,12 +1,12 @@
 import { resolvePath } from "../../lib/paths.ts";
 import { printable } from "../../lib/printable.ts";
 import { countOf, formatCount, parseCount } from "../../lib/quantity.ts";
-import { limitOf } from "../../lib/truncate/limit.ts";
+import { limitOf, type LimitOptions } from "../../lib/truncate/limit.ts";
 import { parseValue, readArguments } from "../cli/arguments.ts";
 import { carryOver } from "../engine/carry_over.ts";
 import { replaceFile, unlessMissing } from "../files.ts";
 import { recoverClaude } from "../hosts/claude/recover.ts";
-import { findSession } from "../recover/find.ts";
+import { findSessions } from "../recover/find.ts";
 import { appendRows, type Recovery, type Rows } from "../recover/rows.ts";
 import { recoverTree } from "../recover/tree.ts";
 import { systemServices } from "../system.ts";
@@ -63,15 +63,27 @@ function describe({ counts, path }: Recovery): string {
 }
 
 /** A file wins over a session's id of the same spelling. */
-function locate(name: string | undefined): string {
-  if (name !== undefined && unlessMissing(() => Deno.statSync(name))?.isFile) return name;
-  const found = findSession(name);
-  if (found !== undefined) return found;
+function locate(name: string | undefined): string[] {
+  if (name !== undefined && unlessMissing(() => Deno.statSync(name))?.isFile) return [name];
+  const found = findSessions(name);
+  if (found.length > 0) return found;
   throw new Error(
     name === undefined
       ? "Cannot recover: this folder has no session. Run it where the session was started, or name one"
       : `Cannot recover ${JSON.stringify(name)}: there is no such file or session`,
   );
+}
+
+/** A session whose only prompt was refused leaves a file with no message, which is passed over. */
+async function planFirst(files: string[], options: LimitOptions) {
+  for (const file of files) {
+    const source = resolvePath(Deno.cwd(), Deno.realPathSync(file));
+    const { size } = Deno.statSync(source);
+    const recovery = recoverTree(source, options) ?? await recoverClaude(source, options);
+    if (recovery) return { source, size, recovery };
+  }
+  const why = "it is not the JSONL of a Claude Code, pi or OpenClaw session, or has no message";
+  throw new Error(`Cannot recover ${JSON.stringify(files[0])}: ${why}`);
 }
 
 export async function run(args: string[]): Promise<number> {
@@ -83,14 +95,7 @@ export async function run(args: string[]): Promise<number> {
   const options = {
     contextWindowTokens: parseValue("--context-window", values["context-window"], parseWindow),
   };
-  const file = locate(name);
-  const source = resolvePath(Deno.cwd(), Deno.realPathSync(file));
-  const { size } = Deno.statSync(source);
-  const recovery = recoverTree(source, options) ?? await recoverClaude(source, options);
-  if (recovery === undefined) {
-    const why = "it is not the JSONL of a Claude Code, pi or OpenClaw session";
-    throw new Error(`Cannot recover ${JSON.stringify(file)}: ${why}`);
-  }
+  const { source, size, recovery } = await planFirst(locate(name), options);
 
   const { path, sessionId, rows, counts, next } = recovery;
   const madeBefore = path !== source && unlessMissing(() => Deno.statSync(path)) !== undefined;

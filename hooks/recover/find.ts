@@ -18,8 +18,8 @@ function stores(project: string): { root: string; isOwn(name: string): boolean }
   }];
 }
 
-/** The file of the session with this id, in any project; with no id, this folder's latest. */
-export function findSession(id?: string): string | undefined {
+/** The files of the session with this id, in any project, or else this folder's. Latest first. */
+export function findSessions(id?: string): string[] {
   const isWanted = (name: string): boolean =>
     id === undefined
       ? name.endsWith(".jsonl") && !name.startsWith("agent-")
@@ -32,5 +32,5 @@ export function findSession(id?: string): string | undefined {
     listFolder(folder).filter(({ name }) => isWanted(name)).map(({ name }) => `${folder}/${name}`)
   );
   return files.map((path) => ({ path, at: lastChangeOf(path) ?? 0 }))
-    .sort((a, b) => b.at - a.at)[0]?.path;
+    .sort((a, b) => b.at - a.at).map(({ path }) => path);
 }

@@ -98,7 +98,8 @@ Deno.test("a session is found by its id from anywhere, and as the folder's lates
   const folder = `${world.home}/.claude/projects/${world.project.replace(/\W|_/g, "-")}`;
   assertStringIncludes((await world.hookkit(["recover"])).stderr, "this folder has no session");
   Deno.utimeSync(world.write(`${folder}/older.jsonl`, jsonl(claudeSession([900_000]))), 1, 1);
-  world.write(`${folder}/newer.jsonl`, jsonl(claudeSession([800_000])));
+  Deno.utimeSync(world.write(`${folder}/newer.jsonl`, jsonl(claudeSession([800_000]))), 2, 2);
+  world.write(`${folder}/refused.jsonl`, jsonl([{ type: "system", sessionId: "refused" }]));
   assertObjectMatch(await world.json(["recover", "--json"]), { charsBefore: 800_000 });
   const byId = await world.json(["recover", "older", "--json"], { cwd: world.home });
   assertObjectMatch(byId, { charsBefore: 900_000 });
