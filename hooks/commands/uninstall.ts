@@ -1,7 +1,7 @@
 import { readArguments } from "../cli/arguments.ts";
 import { ownFolder, stateFolder } from "../folders.ts";
 import { removeAll, removeIfEmpty } from "../install/disk.ts";
-import { choose, HOST_FLAG, SCOPE_FLAG, targetFor } from "../install/hosts.ts";
+import { choose, entriesIn, HOST_FLAG, SCOPE_FLAG, targetFor } from "../install/hosts.ts";
 import type { OwnHook } from "../install/installer.ts";
 import { CALLERS } from "../install/one_config.ts";
 import { planPluginRemoval } from "../install/plugin.ts";
@@ -45,6 +45,10 @@ export function run(args: string[], own?: OwnHook): number {
       own?.name ?? "hookkit"
     } is ${state} installed for ${installer.title} (${target.scope} scope).`,
   );
+  for (const other of installer.scopes) {
+    if (entriesIn(installer, other).length === 0) continue;
+    console.log(`It is still in the ${other} scope. Remove it there with --scope ${other}`);
+  }
   if (installer.marketplaceFile?.()) {
     console.log(
       `Its plugin still acts. Remove it with: ${installer.host} plugin uninstall hookkit`,

@@ -137,6 +137,13 @@ for (const [name, [flags, env, path]] of Object.entries(PLACES)) {
   });
 }
 
+Deno.test("uninstall names the scopes that still have hookkit", async () => {
+  using world = createWorld();
+  await world.ok(["install", "--scope", "project"]);
+  assertStringIncludes(await world.ok(["uninstall"]), "still in the project scope");
+  assertEquals((await world.ok(["uninstall", "--scope", "project"])).includes("still"), false);
+});
+
 const OLDER = {
   "lacks an event": (settings) => delete settings.hooks.PostToolBatch,
   "has an event too many": (settings) => settings.hooks.Notification = settings.hooks.SessionEnd,
