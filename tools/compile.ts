@@ -70,7 +70,12 @@ function withNodeGlobals(code: string): string {
 export async function compileHook(file: string, output: string): Promise<void> {
   const script = await Deno.makeTempFile({ suffix: ".js" });
   try {
-    await Deno.writeTextFile(script, await bundleHook(file));
+    const code = await bundleHook(file);
+    // Its `install` would do nothing, and succeed.
+    if (!code.includes("hookkitCapture")) {
+      throw new Error(`Cannot compile ${file}: it does not call runHook`);
+    }
+    await Deno.writeTextFile(script, code);
     await Deno.mkdir(dirname(output), { recursive: true });
     await compile(script, output, undefined, ["--allow-all", "--unstable-ffi"]);
   } finally {

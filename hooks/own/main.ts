@@ -1,4 +1,5 @@
 // The entry of a hook of the user's own.
+import { messageOf } from "../../lib/json.ts";
 import { shared } from "../../lib/own/capture.ts";
 import { checkHook, DEFAULT_TIMEOUT_S, HANDLER_NAMES } from "../../lib/own/handlers.ts";
 import type { Command } from "../cli/arguments.ts";
@@ -24,7 +25,14 @@ Example:
 }
 
 export async function main(hook: unknown): Promise<void> {
-  checkHook(hook);
+  try {
+    checkHook(hook);
+  } catch (error) {
+    if (shared.hookkitCapture) throw error;
+    // Left uncaught, it would come with a screenful of the minified program.
+    console.error(messageOf(error));
+    return exit(1);
+  }
   if (shared.hookkitCapture) return shared.hookkitCapture(hook);
 
   const { name, timeout = DEFAULT_TIMEOUT_S } = hook;

@@ -93,6 +93,13 @@ Deno.test("a wrong answer does not compile", async () => {
   await assertRejects(() => compiled(world, "wrong", source), Error, "is not assignable");
 });
 
+Deno.test("a file with no hook does not compile, and a bad name gets one line", async () => {
+  using world = createWorld();
+  await assertRejects(() => compiled(world, "empty", "\n"), Error, "does not call runHook");
+  const hook = await compiled(world, "named", 'await runHook({ name: "myHook", stop() {} });');
+  assertMatch(await hook(["install"], {}, 1), /^Cannot run the hook: its name, "myHook", .*\n$/);
+});
+
 Deno.test("hooks install beside hookkit and each other, and each removes only itself", async (test) => {
   using world = createWorld({ prefix: "it's $odd " });
   const guard = await compiled(world, "no_force_push");
