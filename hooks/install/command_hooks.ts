@@ -46,8 +46,9 @@ export function ownInstaller(
 }
 
 /** A shell test that passes when a file, given as a shell word, holds a call of ours. */
-export function installedIn(host: HostName, file: string): string {
-  return `grep -qs ' hook --host ${host}[" ]' ${file}`;
+export function installedIn(host: HostName, file: string, own?: OwnHook): string {
+  const args = own ? ownArguments(host, own) : hookArguments(host);
+  return `grep -qs ' ${args.join(" ")}[" ]' ${file}`;
 }
 
 /** The shell of a host that uses the system's own, and the command that gives it a line. */
@@ -59,9 +60,9 @@ export function systemShell(): { kind: Shell; command: string[] } {
 
 /** The program that a hook calls, if that is some copy of hookkit, or of `own`, and nothing more. */
 export function calledProgram(host: HostName, handler: Handler, own?: OwnHook): string | undefined {
-  if (own) return programOf(handler, ownArguments(host, own).join(" "));
-  const program = programOf(handler, `${hookArguments(host).join(" ")}(?: --scope \\w+)?`);
-  return program !== undefined && isNamedHookkit(program) ? program : undefined;
+  const args = own ? ownArguments(host, own) : hookArguments(host);
+  const program = programOf(handler, `${args.join(" ")}(?: --scope \\w+)?`);
+  return program !== undefined && (own || isNamedHookkit(program)) ? program : undefined;
 }
 
 /** The file name is how an entry is known as ours, wherever the file has moved since. */

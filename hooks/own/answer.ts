@@ -17,6 +17,7 @@ import type { Store } from "../store/store.ts";
 import { sessionMemory } from "./memory.ts";
 import { isStdoutDiverted, printReply, uncaughtError } from "./process.ts";
 import { askChild } from "./supervise.ts";
+import { isTaken } from "./twice.ts";
 
 /** Whatever fails, the host gets a reply that it accepts. */
 export async function answerCall(hook: Hook, args: string[]): Promise<number> {
@@ -37,7 +38,10 @@ export async function answerCall(hook: Hook, args: string[]): Promise<number> {
     const input = readToEnd(Deno.stdin);
     store = fileStore(ownFolder(hook.name));
     message.payload = parsePayload(input);
-    decision = await decide(hook, message, store, supervised ? undefined : input);
+    const isTeams = args.includes("team");
+    decision = !supervised && await isTaken(hook.name, message, store, isTeams)
+      ? {}
+      : await decide(hook, message, store, supervised ? undefined : input);
   } catch (error) {
     if (store) logFault(store, Date.now(), "Cannot answer a hook call", error);
     const notify = `${hook.name}: Cannot answer a hook call: ${printable(messageOf(error))}`;

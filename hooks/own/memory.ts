@@ -36,7 +36,7 @@ export function sessionMemory(store: Store, session: string): Memory {
 }
 
 /** Once a day, removes the files that have not changed for 30 days. A lock goes with its state. */
-function prune(store: Store): void {
+export function prune(store: Store): void {
   const ageOf = (name: string): number => Date.now() - (store.stat(name)?.changedAt ?? 0);
   if (ageOf("pruned") < DAY_MS) return;
   store.write("pruned", "");

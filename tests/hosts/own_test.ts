@@ -90,3 +90,40 @@ Deno.test("the same executables on every client", async (test) => {
     });
   }
 });
+
+Deno.test("a hook that is in two scopes answers each call once", async (test) => {
+  using builds = createWorld();
+  const source = `await runHook({
+    name: "tally",
+    beforeTool({ call }) {
+      Deno.writeTextFileSync(Deno.env.get("HOME") + "/calls", call.shell + "\\n", { append: true });
+    },
+  });`;
+  await compiled(builds, "tally", source);
+  const CASES = [
+    ["claude", ["user", "project", "team"], []],
+    ["claude", ["user", "team"], ["--setting-sources", "project"]],
+    ["claude", ["user", "team"], ["--setting-sources", "user"]],
+    ["codex", ["user", "project"], []],
+    ["gemini", ["user", "project"], []],
+  ] as const;
+  for (const [host, scopes, args] of CASES) {
+    await test.step([host, ...scopes, ...args].join(" "), async () => {
+      using world = createWorld();
+      world.env.PATH += `:${world.home}/.local/bin`;
+      for (const scope of scopes) {
+        const install = [`${builds.root}/built/tally`, "install", "--host", host, "--scope", scope];
+        assertEquals((await world.run(install)).code, 0);
+      }
+      const driver = { claude, codex: codex("v2"), gemini }[host];
+      const commands = ["echo 1", "echo 2", "echo 3"];
+      await using model = startModel(
+        ({ number }) => ({ calls: number === 1 ? commands.map(driver.shell) : [] }),
+        driver.protocol,
+      );
+      if (host === "claude") await runClaude(world, model, "Go.", { args: [...args] });
+      else await driver.run(world, model, "Go.");
+      assertEquals(world.read(`${world.home}/calls`).trim().split("\n").sort(), commands);
+    });
+  }
+});

@@ -143,10 +143,11 @@ function forOwn(own: OwnHook): Installer {
   };
   return ownInstaller(base, own, HANDLER_EVENTS, ({ scope, executable, shell }, args) => {
     if (scope !== "team" && shell !== "posix") return { command: executable, args, timeout };
-    const start = scope === "team"
-      ? `! command -v ${program} >/dev/null || exec ${program}`
-      : `exec ${shellQuote(executable)}`;
-    return { command: [start, ...args].join(" "), timeout };
+    // The host runs equal lines once. The team's differs: see own/twice.ts.
+    const command = scope === "team"
+      ? `! command -v ${program} >/dev/null || exec ${program} ${args.join(" ")} --scope team`
+      : `exec ${shellQuote(executable)} ${args.join(" ")}`;
+    return { command, timeout };
   });
 }
 

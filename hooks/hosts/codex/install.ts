@@ -30,7 +30,7 @@ export const EVENTS: (HookedEvent & { timeout?: number })[] = [
   { name: "Stop" },
 ];
 
-const INSTALLED_FOR_USER = installedIn("codex", '"${CODEX_HOME:-$HOME/.codex}/hooks.json"');
+const USER_FILE = '"${CODEX_HOME:-$HOME/.codex}/hooks.json"';
 
 function settingsFile(scope: Scope): string {
   const folder = scope === "user" ? variable("CODEX_HOME") ?? `${homeFolder()}/.codex` : ".codex";
@@ -38,14 +38,16 @@ function settingsFile(scope: Scope): string {
 }
 
 /** Codex runs the hooks of every scope, so in a POSIX shell a project's stand down for the user's. */
-function commandFor({ scope, executable, shell }: Target): string {
-  if (shell === "powershell") return powershellCall(executable, hookArguments("codex", scope));
-  const unless = samePath(settingsFile(scope), settingsFile("user")) ? [] : [INSTALLED_FOR_USER];
-  return [...unless, `exec ${shellQuote(executable)} hook --host codex`].join(" || ");
+function posixLine({ scope, executable }: Target, args: string[], own?: OwnHook): string {
+  const call = ["exec", shellQuote(executable), ...args].join(" ");
+  const isUsers = samePath(settingsFile(scope), settingsFile("user"));
+  return isUsers ? call : `${installedIn("codex", USER_FILE, own)} || ${call}`;
 }
 
 function wantedEntries(target: Target): Entry[] {
-  const command = commandFor(target);
+  const command = target.shell === "powershell"
+    ? powershellCall(target.executable, hookArguments("codex", target.scope))
+    : posixLine(target, hookArguments("codex"));
   return hookEntries(EVENTS, ({ timeout = 60 }) => ({ command, timeout }));
 }
 
@@ -87,10 +89,10 @@ function forOwn(own: OwnHook): Installer {
     placeholders: (settings) => placeholders(settings, own),
     diagnose: () => checkTrust(hooked.size, own),
   };
-  return ownInstaller(base, own, HANDLER_EVENTS, ({ executable, shell }, args) => ({
-    command: shell === "powershell"
-      ? powershellCall(executable, args)
-      : ["exec", shellQuote(executable), ...args].join(" "),
+  return ownInstaller(base, own, HANDLER_EVENTS, (target, args) => ({
+    command: target.shell === "powershell"
+      ? powershellCall(target.executable, args)
+      : posixLine(target, args, own),
     timeout: own.timeout,
   }));
 }
