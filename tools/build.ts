@@ -16,8 +16,15 @@ const PERMISSIONS = [
   "--no-prompt",
 ];
 
+/**
+ * Current Deno caches only the functions that V8 compiles up front, and a hook call ends before the
+ * baseline compiler pays for itself. The fallback has no cache, and does without these.
+ */
+const V8_FLAGS = "--v8-flags=--no-lazy,--no-sparkplug";
+const FLAGS = [V8_FLAGS, ...PERMISSIONS];
+
 /** Runs the bundle on the running Deno as that Deno would compile it. */
-export const RUN_BUNDLE = [Deno.execPath(), "run", "--no-config", ...PERMISSIONS, BUNDLE];
+export const RUN_BUNDLE = [Deno.execPath(), "run", "--no-config", ...FLAGS, BUNDLE];
 
 /**
  * Bundles to one ES module. Unminified, it would name this machine's paths. `process` is shadowed,
@@ -52,13 +59,13 @@ export async function compile(
   script: string,
   output: string,
   target?: string,
-  permissions = PERMISSIONS,
+  flags = FLAGS,
 ): Promise<void> {
   // The executable keeps its script's address, so that must say nothing of this machine.
   const neutral = await Deno.makeTempDir({ dir: Deno.build.os === "windows" ? undefined : "/tmp" });
   try {
     await Deno.copyFile(script, `${neutral}/hookkit.js`);
-    await compileInPlace(`${neutral}/hookkit.js`, output, permissions, target);
+    await compileInPlace(`${neutral}/hookkit.js`, output, flags, target);
   } finally {
     await Deno.remove(neutral, { recursive: true });
   }
@@ -67,10 +74,10 @@ export async function compile(
 async function compileInPlace(
   script: string,
   output: string,
-  permissions: string[],
+  flags: string[],
   target?: string,
 ): Promise<void> {
-  const args = ["--no-config", "--no-check", ...permissions, "--output", output, script];
+  const args = ["--no-config", "--no-check", ...flags, "--output", output, script];
   const system = target ?? Deno.build.target;
   try {
     await run([Deno.execPath(), "compile", "--target", system, ...args], { cwd: dirname(script) });
@@ -79,7 +86,7 @@ async function compileInPlace(
     const reason = `Deno's runtime for ${system} cannot be downloaded`;
     if (target) throw new Error(`${reason}. ${(error as Error).message}`);
     console.error(`${reason}: compiling with Deno ${FALLBACK_DENO} from conda-forge.`);
-    await compileWithFallback(args);
+    await compileWithFallback(args.filter((arg) => arg !== V8_FLAGS));
   }
   await Deno.chmod(output, 0o755);
 }
