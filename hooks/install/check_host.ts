@@ -3,11 +3,12 @@ import { formatTime } from "../../lib/quantity.ts";
 import { lastSeen } from "../engine/sessions.ts";
 import { variable } from "../folders.ts";
 import { systemServices } from "../system.ts";
+import { FEATURE_TITLES } from "./feature_titles.ts";
 import { type Finding, ok, warning } from "./findings.ts";
 import type { Installer } from "./installer.ts";
 import { checkVersion } from "./run_program.ts";
 
-/** Reports a host's version, the route that its last session took, and what the gate allows. */
+/** Reports a host's version, the route that its last session took, and what it cannot do. */
 export async function checkHost({ host, title, nextStep }: Installer): Promise<Finding[]> {
   const { installed, finding } = await checkVersion(host, title);
   const seen = lastSeen(systemServices().store, host);
@@ -20,20 +21,14 @@ export async function checkHost({ host, title, nextStep }: Installer): Promise<F
   ];
   const version = variable("HOOKKIT_HOST_VERSION") ?? seen?.version ?? installed;
   const features = Object.entries(FEATURES[host]) as [Feature, string][];
-  const allowed = features.filter(([name, first]) =>
-    first === ALWAYS || supports(host, name, version)
+  const lacking = features.filter(([name, first]) =>
+    first !== ALWAYS && !supports(host, name, version)
   );
-  const withheld = features.filter((feature) => !allowed.includes(feature));
-  const on = `On ${version ?? "an unknown version"} the gate`;
-  findings.push(ok(`${on} allows ${allowed.map(([name]) => name).join(", ") || "nothing"}`));
-  if (withheld.length > 0) {
-    const list = withheld.map(([name, first]) => `${name} (from ${first})`).join(", ");
-    findings.push(
-      warning(
-        `${on} withholds ${list}`,
-        version ? `Update ${title}` : `To learn the version, ${nextStep}`,
-      ),
-    );
+  for (const [name, first] of lacking) {
+    findings.push(warning(
+      `${FEATURE_TITLES[name]} need ${title} ${first}; you have ${version ?? "an unknown version"}`,
+      version ? `Update ${title}` : `To learn the version, ${nextStep}`,
+    ));
   }
   return findings;
 }

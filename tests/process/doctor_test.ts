@@ -128,7 +128,7 @@ for (const [name, expected, damage] of BROKEN) {
 const WARNINGS = [
   [
     "an older host",
-    /On 2\.1\.161 the gate withholds stopContext \(from 2\.1\.163\)/,
+    /Same-turn reminders need Claude Code 2\.1\.163; you have 2\.1\.161/,
     (world) => replaceWithScript(`${world.bin}/claude`, "echo 2.1.161"),
   ],
   ["no host on PATH", /gives no version/, (world) => Deno.removeSync(`${world.bin}/claude`)],
