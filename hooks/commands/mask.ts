@@ -1,7 +1,7 @@
 import { maskPieces } from "../../lib/secrets/stream.ts";
 import { readArguments } from "../cli/arguments.ts";
 import { unlessMissing, writeAll } from "../files.ts";
-import { envSecrets, knownValues } from "../secrets/env_files.ts";
+import { knownValues, maskedEnvFiles } from "../secrets/env_files.ts";
 import { userKey } from "../secrets/key.ts";
 import { readPieces } from "../secrets/masking.ts";
 import { systemServices } from "../system.ts";
@@ -22,10 +22,9 @@ export async function run(args: string[]): Promise<number> {
   }
   const pieces = readPieces(file === "-" ? Deno.stdin : Deno.openSync(file), true);
   const key = await userKey(systemServices().store);
+  const known = knownValues(maskedEnvFiles(Deno.cwd(), key).flatMap(({ found }) => found));
   try {
-    for (
-      const text of maskPieces(pieces, { key, known: knownValues(envSecrets(Deno.cwd(), key)) })
-    ) {
+    for (const text of maskPieces(pieces, { key, known })) {
       writeAll(Deno.stdout, new TextEncoder().encode(text));
     }
   } catch (error) {

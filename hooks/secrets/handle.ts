@@ -20,7 +20,8 @@ type Open = () => Promise<Masking>;
 
 function unmasked(host: string, promptEvent: string): DoorOf {
   const uncovered = `Secrets are NOT masked on ${host}: they reach the model and the transcript.`;
-  return ({ payload }) => payload.hook_event_name === promptEvent ? { uncovered } : undefined;
+  return ({ payload }) =>
+    payload.hook_event_name === promptEvent ? { uncovered: () => uncovered } : undefined;
 }
 
 const DOORS: Record<Message["host"], DoorOf> = {
@@ -54,7 +55,7 @@ export function createHandler(services: Services): (message: Message) => Promise
     if (!isOn) return payload.secrets ? { reply: { isOff: true } } : next(message);
     if ("options" in door) return { reply: (await open()).options };
     if ("uncovered" in door) {
-      return withNotice(await next(message), door.uncovered, message, services);
+      return withNotice(await next(message), door.uncovered(), message, services);
     }
 
     const content = await masked(door, payload[door.field], open, services);
@@ -82,7 +83,7 @@ async function masked(
 }
 
 async function restored(door: CallDoor, open: Open, isOn: boolean): Promise<JsonObject> {
-  if (!door.blanks && !JSON.stringify(door.input).includes("[secret:")) return {};
+  if (!door.blanks && !JSON.stringify(door.input).includes("secret:")) return {};
   try {
     const input = (await open()).restore(door, isOn);
     if (input === door.input) return {};

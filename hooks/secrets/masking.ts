@@ -2,20 +2,19 @@
 
 import type { JsonObject } from "../../lib/json.ts";
 import { parentOf, resolvePath } from "../../lib/paths.ts";
-import { maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
-import { type FoundSecret, maskSecrets } from "../../lib/secrets/mask.ts";
-import {
-  INSTEAD,
-  restoreSecrets,
-  spellInPowerShell,
-  spellInShell,
-} from "../../lib/secrets/restore.ts";
+import { mapTexts, maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
+import { isWords } from "../../lib/secrets/looks.ts";
+import { type FoundSecret, type Masked, maskSecrets } from "../../lib/secrets/mask.ts";
+import { spellInFile, spellInPowerShell, spellInShell } from "../../lib/secrets/quoting.ts";
+import { INSTEAD, restoreSecrets } from "../../lib/secrets/restore.ts";
 import { maskPieces } from "../../lib/secrets/stream.ts";
 import { readStart, replaceFile, unlessMissing, writeAll } from "../files.ts";
 import type { CallDoor } from "./doors.ts";
-import { envSecrets, knownValues, readPlainFile } from "./env_files.ts";
+import { ENV_FILE, knownValues, maskedEnvFiles, readPlainFile } from "./env_files.ts";
 
 const MAX_CONTEXT_BYTES = 1 << 19;
+/** What is left of a placeholder whose brackets were escaped or dropped, as for `sed`. */
+const PLACEHOLDER_CORE = /(\[?)(secret:[a-z]+:[\da-f]{6})(\]?)/g;
 
 /** Placeholders by value, in memory only. Without them, fewer placeholders can be restored. */
 export interface Memory {
@@ -49,13 +48,26 @@ function isIgnoredByGit(path: string): boolean {
   return unlessMissing(() => new Deno.Command("git", { args, cwd }).outputSync().success) ?? false;
 }
 
+/** A notebook's cells, without the escapes of its JSON. */
+function textOfNotebook(json: string): string {
+  const texts: string[] = [];
+  mapTexts(JSON.parse(json || "{}"), (text) => (texts.push(text), text));
+  return texts.join("\n");
+}
+
 export class Masking {
+  #envFiles: Masked[];
   #inEnvFiles: FoundSecret[];
   options: { key: string; known: string[] };
 
   constructor(private project: string, key: string, private memory: Memory) {
-    this.#inEnvFiles = envSecrets(project, key);
-    const known = knownValues([...this.#inEnvFiles, ...listOf(memory.restored).slice(-MAX_KNOWN)]);
+    this.#envFiles = maskedEnvFiles(project, key);
+    this.#inEnvFiles = this.#envFiles.flatMap(({ found }) => found);
+    // What was masked once may come again with no name beside it. A mere word may be anything.
+    const seen = listOf(memory.seen).slice(-MAX_KNOWN)
+      .filter(({ value }) => /\d/.test(value) || !isWords(value));
+    const restored = listOf(memory.restored).slice(-MAX_KNOWN);
+    const known = knownValues([...this.#inEnvFiles, ...restored, ...seen]);
     this.options = { key, known };
   }
 
@@ -94,10 +106,11 @@ export class Masking {
   restore({ input, into, blanks }: CallDoor, isOn: boolean): JsonObject {
     const files = (Array.isArray(into) ? into : []).map((name) => {
       const path = resolvePath(this.project, name);
-      return { path, text: readPlainFile(path) };
+      const text = readPlainFile(path);
+      return { path, text: "notebook_path" in input ? textOfNotebook(text) : text };
     });
     const text = files.map((file) => file.text).join("\n");
-    const inFiles = maskSecrets(text, this.options).found;
+    const { text: masked, found: inFiles } = maskSecrets(text, this.options);
     const found = [...listOf(this.memory.seen), ...this.#inEnvFiles, ...inFiles];
     const written = JSON.stringify(input);
     const blank = blanks &&
@@ -105,10 +118,20 @@ export class Masking {
         !text.includes(one) && (one.startsWith("[secre") || isOn && inFiles.length > 0)
       );
     if (blank) throw new Error(`${blank} is what is left of a hidden secret. ${INSTEAD}`);
+    for (const [, opening, core, closing] of written.matchAll(PLACEHOLDER_CORE)) {
+      if (opening && closing || text.includes(core)) continue;
+      if (found.some(({ placeholder }) => placeholder === `[${core}]`)) {
+        throw new Error(`Write [${core}] exactly so, with both brackets and no backslash.`);
+      }
+    }
     if (!isOn && !found.some(({ placeholder }) => written.includes(placeholder))) return input;
 
-    const spell = (secret: FoundSecret, before: string): string => {
+    // How the project's `.env` files quote a value says nothing about a file in another format.
+    const isEnv = files.every(({ path }) => ENV_FILE.test(path.split(/[\\/]/).at(-1)!));
+    const original = [masked, ...isEnv ? this.#envFiles.map(({ text }) => text) : []].join("\n");
+    const spell = (secret: FoundSecret, before: string, field: string): string => {
       const { value, placeholder } = secret;
+      if (field === "description") return placeholder;
       const unfit = files.find(({ path, text }) => !text.includes(value) && !isIgnoredByGit(path));
       if (unfit) {
         throw new Error(
@@ -117,8 +140,10 @@ export class Masking {
         );
       }
       this.memory.restored.set(value, placeholder);
-      if (Array.isArray(into)) return value;
-      return into === "posix" ? spellInShell(secret, before) : spellInPowerShell(secret);
+      if (into === "posix") return spellInShell(secret, before, original);
+      if (into === "powershell") return spellInPowerShell(secret);
+      // The text that an edit looks for is not written.
+      return field.startsWith("old") ? value : spellInFile(secret, before, original);
     };
     return restoreSecrets(input, found, { text, spell });
   }

@@ -55,7 +55,7 @@ export function isReference(value: string): boolean {
 }
 
 const NO_VALUE =
-  /^(?:true|false|null|none|void|undefined|string|boolean|required|optional|default|hidden|(?:en|dis)abled|(?:my|the|new)?[_-]?(?:pass(?:w(?:or)?d)?|pwd|secret|token|(?:api[_-]?)?key))$/i;
+  /^(?:0x[\da-f]{1,4},?|oauth2?|postgres|true|false|null|none|void|undefined|string|boolean|required|optional|default|hidden|(?:en|dis)abled|(?:my|the|new)?[_-]?(?:pass(?:w(?:or)?d)?|pwd|secret|token|(?:api[_-]?)?key))$/i;
 
 /** Whether a value that stands where a secret belongs is an actual one. */
 export function isActual(value: string): boolean {

@@ -18,6 +18,9 @@ const SEPARATORS = [
   String.raw`:? &?(?:str|string) = `,
   // password: | and password = <<EOT, with the value on the next line
   String.raw`(?:: [|>]-?| ?= ?<<-?\w{1,20})\r?\n(?: {0,9}\d{1,9}[→\t])? {0,40}`,
+  // const apiKey =, with the string on the next line, where a formatter puts it
+  String
+    .raw`(?: =|:)\r?\n(?: {0,9}\d{1,9}[→\t])?[ \t]{1,40}(?=(?:"[^\s"]{16,}"|'[^\s']{16,}')(?!:))`,
   String.raw`(?:${QUOTE})?\]?[ \t]{0,40}(?:=>|[:?]?=|:)[ \t]{0,40}`,
   // <password>…</password>
   String.raw`(?:<\/key>\s{0,40}<string|<\/name>\s{0,40}<value|")?>(?=[^<\n]{4,4000}<\/)`,
@@ -26,7 +29,7 @@ const SEPARATORS = [
   // --password …, and the password is …
   String.raw`(?: is:?| --body)?[ \t]{1,40}(?=\S{0,60}\d|${QUOTE})`,
   // login me password …, in .netrc
-  String.raw`(?<=login \S{1,99}\s{1,20}password) `,
+  String.raw`(?<=login (?!and |or )\S{1,99}\s{1,20}password) `,
 ].join("|");
 const HINT = NAME_HINTS.join("|");
 /** From a hint to the end of its name, and on to the start of a value. */
@@ -40,12 +43,14 @@ const NAME_START = /(?<=((?:(?!(?<=\\)[nrt])[\w-]){0,60}))/y;
 const SCHEME = /(?:bearer|basic|token|bot|api-?key) +/iy;
 const OPENING = new RegExp(`[bru@]?(${QUOTE})`, "y");
 /** Up to a space, a quote, an escaped line break or a closing tag. */
-const BARE = /(?:(?!\\{1,3}[nr"]|<\/)[^\s"'`]|(?<=\w)['"`](?=\w)){0,20000}/y;
+const BARE = /(?:(?!\\{1,3}[nr"]|<\/)[^\s"'`]|(?<=[\w$!@#%^&*])['"`](?=[\w$!@#%^&*])){0,20000}/y;
 /** The same, or up to the next pair in a query, a connection string or a list. */
 const LISTED = /(?:(?!\\{1,3}[nr"]|<\/|&\w{1,40}=|[,;][a-z_][\w -]{1,40}[=:])[^\s"'`]){0,20000}/iy;
 /** In prose, a name may be two words. */
 const FIRST_WORD = /\b(?:api|access|secret|public|gpg) $/i;
 const LINE_START = /(?:^|\n|\\n|→|\t)(?:[ -]*|export )$/;
+/** Several words, but no label or message about a passphrase. */
+const PASSPHRASE = /^(?!.*(?:pass|phrase|your))[a-z]{3,}(?: [a-z]{3,}){3,23}$/i;
 /** A longer bare value is not searched for further names, which keeps the search linear. */
 const MAX_NESTING = 200;
 
@@ -79,7 +84,7 @@ function isSetting(before: string, name: string, separator: string): boolean {
     return isVariable || name.startsWith("--") || isInQueryOrList || isProperty;
   }
   const isElementOrBlock = /^(?:"?>|<\/(?:key|name)>|: [|>])|<</.test(separator);
-  const isNetrc = name === "password" && /\blogin \S+\s+$/.test(before);
+  const isNetrc = name === "password" && /\blogin (?!and |or )\S+\s+$/.test(before);
   return isElementOrBlock || isNetrc || isVariable && /^: $|value/.test(separator);
 }
 
@@ -112,7 +117,8 @@ export function* findNamed(text: string, positions: number[]): Iterable<Span> {
     const isLiteral = value.isQuoted || form === "setting";
     if (!value.isQuoted && isCode(value.text, form)) continue;
     const secret = isLiteral ? value.text : value.text.replace(/[,;.)}\]]{1,3}$/, "");
-    if (!isSecretValue(kind, secret, form)) continue;
+    const isPhrase = value.isQuoted && /phrase$/i.test(name) && PASSPHRASE.test(secret);
+    if (!isPhrase && !isSecretValue(kind, secret, form)) continue;
     at = value.start + secret.length;
     yield { start: value.start, end: at };
   }

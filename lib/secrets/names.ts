@@ -21,7 +21,7 @@ const KINDS: [NameKind, RegExp][] = [
 
 /** Words that make a name mean something public, or only a fact about a secret. */
 const HARMLESS_BEFORE =
-  /\b(?:public|pub|publishable|site|cache|primary|foreign|sort|partition|idempotency|object|s 3|row|host|gpg|page|next|continuation|cancel|sync|hashed) (?:\w+ )?(?:key|token|password)/;
+  /\bpubkey|\b(?:public|pub|publishable|site|cache|primary|foreign|sort|partition|idempotency|object|s 3|row|host|gpg|page|next|continuation|cancel|sync|hashed) (?:\w+ )?(?:key|token|password)/;
 const HARMLESS_AFTER =
   /\b(?:ids?|hash|sha|digest|fingerprint|name|file|path|dir|ur[il]|type|ref|arn|address|length|size|version|prefix|pattern|regexp?|chars|sock|policy|header|field|label|env|var|mode|expiry|ttl|min|max)\b/;
 

@@ -18,6 +18,8 @@ export const PLACES: Place[] = [
     pattern:
       /:\/\/[^\s:/"'<>]{0,100}:(?!\d+[/?#])([^\s"'`]{3,200}?)@[\w.[\]-]+(?![\w.@!$%^&*#+=-])/dy,
   },
+  // The same in JSON that escapes its slashes.
+  { hints: [":\\/"], pattern: /:\\\/\\\/[\w.-]{0,100}:([^\s"'`@]{3,200})@/dy },
   { hints: ["://"], pattern: /:\/\/([\w-]{20,200})(?::|:x-oauth-basic)?@/dy, hasWords: true },
   { hints: ["@tcp"], pattern: /(?=@tcp\()(?<=\w:([^\s"'`:]{3,100}))/dy },
   { hints: ["oracle"], pattern: /oracle:thin:\w{1,100}\/([^\s@]{4,200})@/dy },
@@ -47,6 +49,10 @@ export const PLACES: Place[] = [
   {
     hints: ["sshpass", "login", "mongo"],
     pattern: /(?:sshpass|login|mongo(?:sh|dump)?) (?:[^\n|;&]{0,200}? )??-p ?["']?([^\s"']{6,})/dy,
+  },
+  {
+    hints: ["storepass", "keypass"],
+    pattern: /(?<= -(?:src|dest)?)(?:store|key)pass ["']?([^\s"']{6,200})/dy,
   },
   { hints: ["sqlcmd"], pattern: /sqlcmd [^\n|;]{0,200}?-P ?["']?([^\s"']{4,})/dy },
   {

@@ -11,6 +11,7 @@ const TOKENS: Record<string, RegExp> = {
   google: /AIza[\w-]{35}|GOCSPX-[\w-]{24}|(?:ya29\.(?:c\.)?|AQ\.Ab|1\/\/0)[\w-]{36}/,
   huggingface: /(?:hf|api_org)_[^\W_]{32}/,
   ai: /(?:gsk_|xai-|pplx-|r8_|csk-|nvapi-|tgp_v1_|pcsk_|lsv2_|wandb_v1_|jina_|rpa_|tvly-)[\w-]{30}/,
+  launchdarkly: /sdk-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/,
   firecrawl: /fc-[\da-f]{32}\b/,
   aws: /A[KS]IA[A-Z\d]{16}\b|(?:ABSK|bedrock-api-key-|IQoJb3JpZ2lu)[\w+/]{80,}/,
   azure: /[\w~.]{3}\dQ~[\w~.-]{31,34}/,
@@ -47,8 +48,10 @@ const TOKENS: Record<string, RegExp> = {
   mapbox: /sk\.eyJ[\w-]{20,2000}\.[\w-]{20}/,
   token:
     /(?:sk_[^\W_]{32}|fw_[^\W_]{24})|(?!pk_|pub)[a-z]{2,12}_(?:live|server|api|pat|sk|token|secret)_[^\W_]{24}/,
-  // A service that is not listed: a short prefix, then a long mix of both cases and digits.
-  prefixed: /(?!pk_|phc_)[a-z]{2,8}_(?=[^\W_]{0,30}[a-z][A-Z])(?=[^\W_]{0,30}\d[A-Za-z])[^\W_]{32}/,
+  // A service that is not listed: a short prefix, then a long mix of both cases and digits. Ids that
+  // sort by time start with 01, and names in code have words in a row.
+  prefixed:
+    /(?!pk_|phc_)[a-z]{2,8}_(?!01|\w{0,30}?(?:[A-Z][a-z]{3,20}){3})(?=[^\W_]{0,30}[a-z][A-Z])(?=[^\W_]{0,30}\d[A-Za-z])[^\W_]{32}/,
   jwt: /eyJ[\w-]{10,2000}\.(?:ey[\w-]{10,}\.|[\w-]*\.[\w-]+\.[\w-]+\.)[\w-]*/,
 };
 

@@ -14,6 +14,7 @@ const EXPRESSION =
 
 /** A regular expression, a call without arguments, or an argument that is left empty. */
 const SURELY_CODE = /^\/\^|^[\w.]+\($|^\w+\(\)|^(?:None|null)[,;)]/;
+const SNAKE_CASE = /^_?[a-z]+\d*(?:_[a-z]+\d*){2,}$/;
 const ONLY_SYNTAX = /^[!&*()[{]*[a-z_$][\w$.?:<>()[\]{},;=|&!+-]*$/i;
 /** As in `Summer24!`, also before a comma. */
 const ENDS_LIKE_A_PASSWORD = /^[\w-]+\d\d!?[.,;)]*$|\d!/;
@@ -22,6 +23,7 @@ const ENDS_LIKE_A_PASSWORD = /^[\w-]+\d\d!?[.,;)]*$|\d!/;
 export function isCode(value: string, form: Form): boolean {
   if (SURELY_CODE.test(value)) return true;
   if (form === "setting") return EXPRESSION.test(value) && isWords(value) && !/[\d!@#]/.test(value);
+  if (SNAKE_CASE.test(value) && value.includes("key")) return true;
   if (!ONLY_SYNTAX.test(value)) {
     return EXPRESSION.test(value) && isWords(value) && !/[@%^~]/.test(value);
   }
@@ -50,7 +52,10 @@ function isChosenPassword(value: string, form: Form): boolean {
 
 export function isSecretValue(kind: NameKind, value: string, form: Form): boolean {
   if (value.length < 4 || !isActual(value) || /\\x[\da-f]{2}/.test(value)) return false;
-  const isFlagOrName = /^(?:-|0x)|_[a-z]{3,}_|^\D*$/.test(value);
+  // The quote closed a string, to which a variable is added.
+  if (/^ [+.] /.test(value)) return false;
+  const isFlagOrName = /^(?:-|0x)|^\D*$/.test(value) ||
+    /_[a-z]{3,}_/.test(value) && !/\d[a-z]+\d+[a-z]/i.test(value.slice(0, 100));
   if (form === "prose" && (kind === "key" || isFlagOrName)) return false;
   if (kind === "key") return isGenerated(value, 16) && /^[\w+/=:.~%,-]+$/.test(value);
   if (kind === "password") return isGenerated(value, 10) || isChosenPassword(value, form);

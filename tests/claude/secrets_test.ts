@@ -5,46 +5,13 @@ import { dispatch } from "../rig/fan_out.ts";
 import { copyExecutable } from "../rig/install.ts";
 import { mcpRows, ROWS_SERVER } from "../rig/mcp.ts";
 import { until } from "../rig/terminal.ts";
-import { startModel, workerPrompt } from "../rig/model.ts";
+import { workerPrompt } from "../rig/model.ts";
 import { filesHolding, secretMaker } from "../rig/secrets.ts";
 import { createWorld } from "../rig/world.ts";
-import { assertRanCleanly, install } from "./routes.ts";
+import { bash, edit, leaks, placeholderOf, read, scripted, setUp, write } from "./masking.ts";
+import { assertRanCleanly } from "./routes.ts";
 
 const make = secretMaker(16);
-const bash = (command) => ({ name: "Bash", input: { command } });
-const read = (file_path) => ({ name: "Read", input: { file_path } });
-const write = (file_path, content) => ({ name: "Write", input: { file_path, content } });
-const edit = (file_path, old_string, new_string) => ({
-  name: "Edit",
-  input: { file_path, old_string, new_string },
-});
-const placeholderOf = (name, text) => text.match(`${name}='?(\\[secret:[^\\]]+\\])`)[1];
-
-async function setUp(route = "in process", version = NEWEST) {
-  const world = createWorld();
-  await install(world, route, version);
-  world.write(".hookkit.jsonc", { secrets: "mask", truncate: { maxChars: 12_000 } });
-  return world;
-}
-
-/** A model that makes each agent's calls in turn. A function makes its call from the request. */
-function scripted(calls) {
-  return startModel((request) => {
-    const call = request.kind === "turn" && calls[request.agent]?.shift();
-    return call ? { calls: [typeof call === "function" ? call(request) : call] } : {};
-  });
-}
-
-/** Where each of the secrets, or its start or end, has turned up. */
-function leaks(world, model, secrets) {
-  const requests = JSON.stringify(model.requests.map(({ body }) => body));
-  return Object.entries(secrets).flatMap(([door, secret]) => {
-    const parts = [secret.slice(4, 12), secret.slice(-8)];
-    const sent = parts.some((part) => requests.includes(part)) ? ["a request"] : [];
-    const stored = [world.home, `${world.root}/tmp`].flatMap((at) => filesHolding(at, parts));
-    return [...sent, ...stored].map((place) => `${door}: ${place}`);
-  });
-}
 
 for (const version of ["2.1.287", NEWEST]) {
   Deno.test(`${version}: no secret gets through any door`, async () => {

@@ -60,6 +60,7 @@ const AROUND_GENERATED = [
   "https://hooks.slack.com/services/§",
   "https://mainnet.infura.io/v3/§",
   "DEVOPS_PAT=§",
+  'const apiKey =\n  "§";',
   "**API key:** `§`",
   ".git.test\tTRUE\t/\tFALSE\t0\tsid\t§",
 ];
@@ -93,6 +94,7 @@ const AROUND_PASSWORDS = [
   "<name>ConnectionPassword</name>\n<value>§</value>",
   '  psk="§"',
   "requirepass §",
+  "keytool -list -storepass §",
   "ConvertTo-SecureString '§' -AsPlainText",
   'smtp.login("me", "§")',
 ];
@@ -102,6 +104,11 @@ const CASES = [
   ...Object.values(TOKENS).flatMap((value) => AROUND_TOKENS.map((form) => [form, value])),
   ...[hex(32), alnum(40)].flatMap((value) => AROUND_GENERATED.map((form) => [form, value])),
   ...PASSWORDS.flatMap((value) => AROUND_PASSWORDS.map((form) => [form, value])),
+  ['"https:\\/\\/me:§@db.test\\/"', alnum(14)],
+  ['passphrase = "§"', "maple horse battery winter"],
+  ["run --token §", `a1b2c_tzqg_${alnum(20)}`],
+  ["use §", `sdk-${[8, 4, 4, 4, 12].map(hex).join("-")}`],
+  ["DB_PASSWORD=§", `${alnum(8)}"$x&${alnum(8)}`],
   ["use §", `npg_${alnum(11)}7`],
   ['{"kty":"EC","d":"§"}', urlSafe(43)],
   [`AKIA${"0".repeat(16)},§`, base64(40)],
@@ -109,6 +116,12 @@ const CASES = [
 
 const ORDINARY = [
   `commit ${hex(40)}`,
+  // As a known value, it would be masked in every URL and import.
+  "POSTGRES_PASSWORD=postgres",
+  "args.append('--password=' + access_token)\npkcs12_key_as_pem = _bad_pkcs12_key_as_pem",
+  "extern Template sec_PKCS12SafeContentsDecodeTemplate;\n  USERNAME_PASSWORD: 0x02,",
+  `The login and password portion\n\`clientSecret\`: OAuth2 client\npubkey256 = "${base64(43)}="`,
+  `retrieve("btgt_01aB3c${alnum(40)}")`,
   `"integrity": "sha512-${base64(86)}=="`,
   `"id": "${crypto.randomUUID()}", "session_id": "${hex(32)}", "cacheKey": "${hex(32)}"`,
   `ssh-ed25519 AAAA${base64(64)} me@laptop`,
@@ -121,6 +134,7 @@ const ORDINARY = [
   "const password = user.password;\nconst token = await getToken(2);\nsecret: Uint8Array;",
   "login(user=user, password=password)\nSECRET_KEY=os.environ['SECRET_KEY']",
   '"password": "Password", "newPassword": "Enter your password"',
+  'passphrase: "Enter the passphrase again"',
   "max_tokens: 4096\nTOKEN_URL=https://a.test/token\nPASSWORD_FILE=/run/secrets/db\nPWD=/root",
   `file_pat = "src/**/*.ts"\nrequirepass yourpassword\n{"d": "${hex(64)}"}`,
   "--- PASS: TestParse2 (0.00s)\nnpm_package_devDependencies_typescript",

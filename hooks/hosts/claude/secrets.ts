@@ -2,13 +2,24 @@ import { supports } from "../../../lib/core/features.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { mapTexts } from "../../../lib/secrets/fields.ts";
 import { withoutFirstWord, withoutLastWord } from "../../../lib/secrets/cut_words.ts";
-import { listFolder, readStart } from "../../files.ts";
+import { maskSecrets } from "../../../lib/secrets/mask.ts";
+import { resolvePath } from "../../../lib/paths.ts";
+import { listFolder, readStart, unlessMissing } from "../../files.ts";
+import { readPlainFile } from "../../secrets/env_files.ts";
 import type { CallDoor, Door } from "../../secrets/doors.ts";
 import type { Masking } from "../../secrets/masking.ts";
 import type { Message } from "../host.ts";
 
 /** The tools whose input gets real values in place of placeholders. */
-export const RESTORING_TOOLS = ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"];
+export const RESTORING_TOOLS = [
+  "Bash",
+  "Monitor",
+  "PowerShell",
+  "Write",
+  "Edit",
+  "MultiEdit",
+  "NotebookEdit",
+];
 
 /** Less than the host's own cut, which may have gone through a secret. */
 const KEPT_OF_SAVED_OUTPUT = 20_000;
@@ -16,6 +27,23 @@ const KEPT_OF_SAVED_OUTPUT = 20_000;
 const ERROR_CUT = /\n\n\.\.\. \[(\d+) characters truncated\] \.\.\.\n\n/;
 /** An error that lost this much of its middle had reached the host's limit, and lost its end too. */
 const CUT_AT_THE_LIMIT = 19_000;
+
+/** The host's word that a background task has ended, with the file that holds its output. */
+const TASK_END =
+  /<output-file>([^<\n]+[\\/][\da-f-]{36}[\\/]tasks[\\/]\w+\.output)<\/output-file>\n<status>(?:completed|failed|killed)</g;
+/** Each costs a search of the file. */
+const MAX_GREPPED_FILES = 20;
+
+/** No hook sees the text of a subagent's definition, so the user is told before one is sent. */
+function exposedDefinitions({ payload, env }: Message): string | undefined {
+  const home = String(payload.transcript_path).replace(/[\\/]projects(?:[\\/][^\\/]+){2}$/, "");
+  const files = [`${env.CLAUDE_PROJECT_DIR ?? payload.cwd}/.claude/agents`, `${home}/agents`]
+    .flatMap((folder) => listFolder(folder).map(({ name }) => `${folder}/${name}`))
+    .filter((path) => path.endsWith(".md") && maskSecrets(readPlainFile(path)).found.length > 0);
+  if (files.length === 0) return undefined;
+  return "Claude Code sends a subagent's definition unmasked. Move the secret out of " +
+    `${[...new Set(files)].map((path) => JSON.stringify(path)).join(" and ")}.`;
+}
 
 function uncovered(isInProcess: boolean, version: string | undefined): string | undefined {
   if (isInProcess) {
@@ -32,7 +60,7 @@ function uncovered(isInProcess: boolean, version: string | undefined): string | 
 }
 
 function destinationOf(tool: unknown, input: JsonObject): CallDoor["into"] {
-  if (tool === "Bash") return "posix";
+  if (tool === "Bash" || tool === "Monitor") return "posix";
   return tool === "PowerShell" ? "powershell" : [String(input.file_path ?? input.notebook_path)];
 }
 
@@ -44,6 +72,31 @@ function withoutCutWords(text: string): string {
   // The name beside a value may be what was cut, so the rest of that line goes too.
   const tail = withoutFirstWord(text.slice(cut.index + cut[0].length).replace(/^.{0,200}/, ""));
   return head + cut[0] + (Number(cut[1]) < CUT_AT_THE_LIMIT ? tail : withoutLastWord(tail));
+}
+
+function maskTaskOutputs(text: string, masking: Masking): void {
+  for (const [, path] of text.matchAll(TASK_END)) {
+    // A subagent's is a link to its transcript.
+    if (unlessMissing(() => Deno.lstatSync(path))?.isFile) masking.maskFile(path);
+  }
+}
+
+function isFile(path: string): boolean {
+  try {
+    return Deno.statSync(path).isFile;
+  } catch {
+    // The start of a line need not be a valid path at all.
+    return false;
+  }
+}
+
+/** The files whose lines a search shows. It names none if it was given just one. */
+function greppedFiles({ tool_input, cwd }: JsonObject, lines: string): string[] {
+  // Only a line with letters around digits is worth a search of its file.
+  const names = lines.split("\n").filter((line) => /[a-z]\d+[a-z]/i.test(line))
+    .flatMap((line) => [asText(asObject(tool_input).path), /^(?!\d+:)[^:]+/.exec(line)?.[0]]);
+  return [...new Set(names)].flatMap((name) => name ? resolvePath(String(cwd), name) : [])
+    .filter(isFile).slice(0, MAX_GREPPED_FILES);
 }
 
 /** The host cuts before any hook sees a result: it saves a long output, and reads part of a file. */
@@ -62,16 +115,16 @@ function beforeHostCut(payload: JsonObject, masking: Masking): unknown {
   if (tool_name === "Read" && numLines !== totalLines) {
     masking.learnContext(String(content), String(filePath));
   }
+  const lines = tool_name === "Grep" && asText(result.content);
+  if (lines) { for (const path of greppedFiles(payload, lines)) masking.learnContext(lines, path); }
   const path = asText(result.persistedOutputPath);
   if (path === undefined || (tool_name !== "Bash" && tool_name !== "PowerShell")) return undefined;
   masking.maskFile(path);
   return { ...result, stdout: readStart(path, KEPT_OF_SAVED_OUTPUT) };
 }
 
-export function doorOf(
-  { payload, relay, env }: Message,
-  version: () => string | undefined,
-): Door | undefined {
+export function doorOf(message: Message, version: () => string | undefined): Door | undefined {
+  const { payload, relay, env } = message;
   const { hook_event_name: hookEventName, tool_name: tool } = payload;
   if (!relay && env.HOOKKIT_IN_PROCESS === payload.session_id) return undefined;
   const specific = (fields: JsonObject, reply: JsonObject = {}): JsonObject =>
@@ -81,11 +134,19 @@ export function doorOf(
     };
 
   if (payload.secrets === "content") {
-    const prepare = (): unknown => mapTexts(payload.content, withoutCutWords);
+    const prepare = (masking: Masking): unknown =>
+      mapTexts(payload.content, (text) => {
+        maskTaskOutputs(text, masking);
+        return withoutCutWords(text);
+      });
     return { field: "content", prepare, replaced: (content) => ({ content }) };
   }
   if (hookEventName === "UserPromptSubmit") {
-    return { uncovered: uncovered(relay !== undefined, version()) };
+    return {
+      uncovered: () =>
+        [uncovered(relay !== undefined, version()), exposedDefinitions(message)].filter(Boolean)
+          .join(" "),
+    };
   }
   if (hookEventName === "PostToolUse") {
     if (!supports("claude", "replaceResult", version())) return undefined;

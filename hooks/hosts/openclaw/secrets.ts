@@ -20,7 +20,7 @@ function withoutCutWords(text: string): string {
 }
 
 export function doorOf({ payload }: Message): Door | undefined {
-  if (payload.hook === "before_prompt_build") return { uncovered: UNCOVERED };
+  if (payload.hook === "before_prompt_build") return { uncovered: () => UNCOVERED };
   if (payload.hook === "tool_result") {
     return {
       field: "result",

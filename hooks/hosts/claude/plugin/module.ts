@@ -78,12 +78,12 @@ export function register(on: On): void {
   // This comes before the permission check, so that a rule judges what really runs.
   on(
     "tool.call",
-    { tool: ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
+    { tool: ["Bash", "Monitor", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
     ($, e, next) => secrets.restore(toolsOf($, next), e, next),
   ).catch((_, e, next) => next.called ? next(e) : { deny: UNRESTORED });
   on(
     "classic.PreToolUse",
-    { tool: ["Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
+    { tool: ["Bash", "Monitor", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"] },
     ($, e, next) => client.claiming(toolsOf($, next), () => next(e)),
   );
 

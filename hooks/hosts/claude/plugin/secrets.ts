@@ -5,7 +5,8 @@ export const FAILED = "[hookkit] Withheld, since secrets could not be masked. Se
 
 export const UNRESTORED = "[hookkit] Nothing was done, since a placeholder could not be checked.";
 
-const PLACEHOLDER = /\[secret:\w+:\w+\]/;
+/** Without its brackets, which a model may have escaped. */
+const PLACEHOLDER = /secret:[a-z]+:[\da-f]{6}/;
 const FIXED = ["tool_use", "thinking", "redacted_thinking"];
 /** The fields of a row that hold its words. */
 const WORDS = ["text", "content", "args"];
