@@ -2,6 +2,7 @@
 
 import { nextInLine } from "../../lib/budget/agents.ts";
 import { bandOf } from "../../lib/budget/band.ts";
+import { decideBudget } from "../../lib/budget/decide_budget.ts";
 import type { Ledger } from "../../lib/budget/ledger.ts";
 import { holdForQuestion, QUESTION } from "../../lib/budget/question.ts";
 import type { Decision } from "../../lib/core/decision.ts";
@@ -13,7 +14,7 @@ import { messageOf } from "../../lib/json.ts";
 import type { PlanReading } from "../../lib/spend/plan.ts";
 import type { Settings } from "../config.ts";
 import type { Call, Message } from "../hosts/host.ts";
-import { HOSTS } from "../hosts/mod.ts";
+import { versionOf } from "../hosts/mod.ts";
 import { follow } from "../meter/catch_up.ts";
 import { otherSpend } from "../meter/other_spend.ts";
 import { logFault } from "../store/log.ts";
@@ -47,10 +48,6 @@ interface Caller {
   isNew: boolean;
   isRepeat: boolean;
   plan: PlanReading[];
-}
-
-export function versionOf(message: Message, call: Call): string | undefined {
-  return message.env.HOOKKIT_HOST_VERSION || HOSTS[message.host].version(message, call);
 }
 
 /** Hosts drop what a subagent's command hook says to the user, and all at a session's end. */
@@ -192,6 +189,12 @@ function runAll(
     context,
   );
   run.ledger = budget as Ledger;
+  const { agent = MAIN } = call.events.find(({ kind }) => kind === "step") ?? {};
+  if (decision.stop && agent !== MAIN && context.can("stopAgent")) {
+    // The host reports no end for a subagent that a hook has stopped.
+    const end: Event = { kind: "worker-stop", agent, type: "", continued: true, failed: true };
+    run.ledger = decideBudget(end, run.ledger, context).ledger;
+  }
   session.states = states;
   for (const { hook, error } of faults) {
     logFault(store, now, `The ${hook} hook failed`, error);

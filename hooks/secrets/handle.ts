@@ -3,12 +3,12 @@
 import { asText, type JsonObject, messageOf } from "../../lib/json.ts";
 import { mapTexts } from "../../lib/secrets/fields.ts";
 import { INSTEAD } from "../../lib/secrets/restore.ts";
-import { versionOf } from "../engine/decide.ts";
 import { handle } from "../engine/handle.ts";
 import type { Services } from "../engine/services.ts";
 import { realFolder } from "../files.ts";
 import { doorOf as claude } from "../hosts/claude/secrets.ts";
 import type { Message } from "../hosts/host.ts";
+import { versionOf } from "../hosts/mod.ts";
 import { doorOf as openclaw } from "../hosts/openclaw/secrets.ts";
 import type { Answer } from "../relay/protocol.ts";
 import { logFault } from "../store/log.ts";

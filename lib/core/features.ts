@@ -6,6 +6,8 @@ export type HostName = "claude" | "codex" | "gemini" | "openclaw";
 /** Something that only some hosts, or some of their versions, can do. */
 export type Feature =
   | "addContext"
+  | "contextBeforeTool"
+  | "stopBeforeTool"
   | "refuseDispatch"
   | "refusePrompt"
   | "stopAgent"
@@ -24,6 +26,8 @@ export const ALWAYS = "0.0.0";
 export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
   claude: {
     addContext: ALWAYS,
+    contextBeforeTool: ALWAYS,
+    stopBeforeTool: "2.1.287",
     refuseDispatch: ALWAYS,
     refusePrompt: ALWAYS,
     stopAgent: ALWAYS,
@@ -36,6 +40,7 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
   },
   codex: {
     addContext: ALWAYS,
+    contextBeforeTool: ALWAYS,
     refuseDispatch: "0.150.1",
     refusePrompt: ALWAYS,
     withholdResult: ALWAYS,
@@ -44,6 +49,7 @@ export const FEATURES: Record<HostName, Partial<Record<Feature, string>>> = {
   },
   gemini: {
     addContext: ALWAYS,
+    stopBeforeTool: ALWAYS,
     refuseDispatch: ALWAYS,
     refusePrompt: ALWAYS,
     stopAgent: ALWAYS,

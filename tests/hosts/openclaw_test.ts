@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { dirname } from "node:path";
 import { listProcesses } from "../../hooks/processes.ts";
 import { installCopy } from "../rig/install.ts";
 import {
@@ -110,7 +111,8 @@ Deno.test("OpenClaw with --local", async (t) => {
     await openclaw.run(["config", "unset", PRIVATE]);
   });
   await t.step("doctor finds the install and the session, and no fault", async () => {
-    const { stdout } = await world.run([rig.executable, "doctor", "--host", "openclaw"]);
+    const env = { PATH: `${dirname(rig.executable)}:${world.bin}` };
+    const { stdout } = await world.run([rig.executable, "doctor", "--host", "openclaw"], { env });
     assertStringIncludes(stdout, `version ${VERSION}, in process`);
     assert(!/warning|broken/.test(stdout), stdout);
   });
@@ -142,6 +144,15 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     assertEquals(turns[1].news.match(/is running out/g)?.length, 1);
     assertEquals((await status(...s1)).notStarted, [workerPrompt("late")]);
     assertEquals(model.turns("late"), []);
+  });
+
+  await t.step("nor does a message restart a finished subagent", async () => {
+    const { id: sessionKey } = (await status(...s1)).agents.find(({ id }) => id !== "lead");
+    const input = { id: "sessions_send", args: { sessionKey, message: "Once more." } };
+    queues.lead = [{ calls: [{ name: "tool_call", input }] }];
+    const turns = await during(() => openclaw.remote("s1", "Ask it again."));
+    assertStringIncludes(turns[1].news, "Nothing was started.");
+    assertEquals(model.turns("one").length, 2);
   });
 
   await t.step("a subagent is told to hand in, and stopped at the ceiling", async () => {
