@@ -51,8 +51,8 @@ export const PLACES: Place[] = [
     pattern: /(?:sshpass|login|mongo(?:sh|dump)?) (?:[^\n|;&]{0,200}? )??-p ?["']?([^\s"']{6,})/dy,
   },
   {
-    hints: ["storepass", "keypass"],
-    pattern: /(?<= -(?:src|dest)?)(?:store|key)pass ["']?([^\s"']{6,200})/dy,
+    hints: ["pass"],
+    pattern: /pass(?<= -(?:src|dest)?(?:store|key)pass) ["']?([^\s"']{6,200})/dy,
   },
   { hints: ["sqlcmd"], pattern: /sqlcmd [^\n|;]{0,200}?-P ?["']?([^\s"']{4,})/dy },
   {
