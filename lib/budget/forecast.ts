@@ -18,7 +18,7 @@ const MAX_LAG_MS = 30_000;
 const FIRST_DRIFT = 2000;
 /** A report as the subagent writes it, as its parent reads it, and at its longest. */
 const FIRST_REPORT = { written: 1000, read: 300, longest: 6000 };
-/** A long reply says little of the next one, so only this much of it is expected again. */
+/** One long reply among short ones says little of the next, so only this much is expected again. */
 const MAX_REPEATED_OUTPUT = 1000;
 /** Our note, and the results of the step before a report: cut to fit, or as a host caps them. */
 const NEXT_RESULTS = { cut: 300, uncut: 6000 };
@@ -89,17 +89,23 @@ function reportOf(usual: Usual, last: Counts): number {
   return usual.middlingReport ?? Math.min(FIRST_REPORT.written, contextOf(last) / 8);
 }
 
+/** The mean length of an agent's replies before its last, or that of its only one. */
+function usualOutputOf({ spent, last, requests }: Agent): number {
+  return last && requests > 1 ? (spent.output - last.output) / (requests - 1) : spent.output;
+}
+
 /** An agent's next requests, each of which adds so many tokens. */
 function requestsOf(agent: Agent, additions: number[], usual: Usual): Counts[] {
   let { last } = agent;
   const opening = usual.opening?.first;
   const known = agent.drift ?? (agent.id === MAIN ? undefined : usual.drift);
   const guessed = Math.min(contextOf(last ?? opening ?? NO_USAGE) / 2, FIRST_DRIFT);
+  const habit = usualOutputOf(agent);
   return additions.map((added, index) => {
     if (last === undefined) return last = uncached(opening ?? NO_USAGE);
     const isReport = index === additions.length - 1 && agent.id !== MAIN;
     const output = Math.max(
-      Math.min(agent.last?.output ?? 0, MAX_REPEATED_OUTPUT),
+      Math.min(agent.last?.output ?? 0, Math.max(MAX_REPEATED_OUTPUT, index < 2 ? habit : 0)),
       isReport ? reportOf(usual, last) : 0,
     );
     return last = requestAfter(last, added + (known ?? (index < 2 ? guessed : 0)), output);

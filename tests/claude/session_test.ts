@@ -96,6 +96,17 @@ for (const { version, route } of NEWEST_SETUPS) {
   );
 
   scenario(
+    "a lead whose every reply is long stays under the ceiling",
+    ({ kind }) =>
+      kind === "turn" ? { calls: [bash("sleep 0.3")], usage: { input: 10, output: 20_000 } } : {},
+    async ({ model, run }) => {
+      await run("Work for ever.", { env: { HOOKKIT_BUDGET: "130k" } });
+      const { total } = model.totals();
+      assert(60_000 <= total && total <= 130_000, `spent ${total}`);
+    },
+  );
+
+  scenario(
     "seven runs of 100k, new or resumed, stop at a ceiling of 300k",
     ({ kind }) => kind === "turn" ? { usage: { input: 100_000 } } : {},
     async ({ world, model, run }) => {
