@@ -28,7 +28,7 @@ export type Door =
   | ContentDoor
   | CallDoor
   /** A person's prompt, at which they are told what masking misses here. */
-  | { uncovered(): string | undefined }
+  | { uncovered(masking: Masking): string | undefined }
   /** A plugin asks for the key and the known values, to mask by itself. */
   | { options: true };
 

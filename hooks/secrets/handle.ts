@@ -1,8 +1,7 @@
 // Stands before the engine, so that it cuts and saves only what has been masked.
 
 import { asText, type JsonObject, messageOf } from "../../lib/json.ts";
-import { mapTexts } from "../../lib/secrets/fields.ts";
-import { INSTEAD } from "../../lib/secrets/restore.ts";
+import { mapTexts } from "../../lib/secrets/map_texts.ts";
 import { handle } from "../engine/handle.ts";
 import type { Services } from "../engine/services.ts";
 import { realFolder } from "../files.ts";
@@ -14,7 +13,7 @@ import type { Answer } from "../relay/protocol.ts";
 import { logFault } from "../store/log.ts";
 import type { CallDoor, ContentDoor, DoorOf } from "./doors.ts";
 import { hasKey, userKey } from "./key.ts";
-import { Masking, type Memory } from "./masking.ts";
+import type { Masking, Memory } from "./masking.ts";
 
 type Open = () => Promise<Masking>;
 
@@ -47,7 +46,11 @@ export function createHandler(services: Services): (message: Message) => Promise
     const named = host === "claude" && env.CLAUDE_PROJECT_DIR;
     const project = named || asText(payload.workspace ?? payload.project ?? payload.cwd) || ".";
     const isOn = services.loadConfig(realFolder(project), undefined).config.secrets === "mask";
-    const open: Open = async () => new Masking(project, await userKey(services.store), memory);
+    // Most calls mask nothing, and are spared loading the rules.
+    const open: Open = async () => {
+      const { Masking } = await import("./masking.ts");
+      return new Masking(project, await userKey(services.store), memory);
+    };
 
     if ("into" in door) {
       return { reply: isOn || hasKey(services.store) ? await restored(door, open, isOn) : {} };
@@ -55,7 +58,9 @@ export function createHandler(services: Services): (message: Message) => Promise
     if (!isOn) return payload.secrets ? { reply: { isOff: true } } : next(message);
     if ("options" in door) return { reply: (await open()).options };
     if ("uncovered" in door) {
-      return withNotice(await next(message), door.uncovered(), message, services);
+      const failed = (error: unknown): string => `Cannot mask secrets: ${messageOf(error)}`;
+      const notice = await open().then((masking) => door.uncovered(masking)).catch(failed);
+      return withNotice(await next(message), notice, message, services);
     }
 
     const content = await masked(door, payload[door.field], open, services);
@@ -88,6 +93,7 @@ async function restored(door: CallDoor, open: Open, isOn: boolean): Promise<Json
     const input = (await open()).restore(door, isOn);
     if (input === door.input) return {};
     if (door.restored) return door.restored(input);
+    const { INSTEAD } = await import("../../lib/secrets/restore.ts");
     throw new Error(`A placeholder cannot be turned back into its secret here. ${INSTEAD}`);
   } catch (error) {
     return door.refused(`[hookkit] Nothing was done. ${messageOf(error)}`);

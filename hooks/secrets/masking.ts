@@ -2,7 +2,8 @@
 
 import type { JsonObject } from "../../lib/json.ts";
 import { parentOf, resolvePath } from "../../lib/paths.ts";
-import { mapTexts, maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
+import { maskFields, MAX_KNOWN } from "../../lib/secrets/fields.ts";
+import { mapTexts } from "../../lib/secrets/map_texts.ts";
 import { isWords } from "../../lib/secrets/looks.ts";
 import { type FoundSecret, type Masked, maskSecrets } from "../../lib/secrets/mask.ts";
 import { spellInFile, spellInPowerShell, spellInShell } from "../../lib/secrets/quoting.ts";
@@ -82,6 +83,10 @@ export class Masking {
     const { found } = maskSecrets(readStart(path, MAX_CONTEXT_BYTES), this.options);
     const onPage = knownValues(found).filter((value) => page.includes(value));
     this.options.known.push(...onPage.slice(0, MAX_KNOWN));
+  }
+
+  holdsSecret(path: string): boolean {
+    return maskSecrets(readPlainFile(path)).found.length > 0;
   }
 
   maskFile(path: string): void {

@@ -1,4 +1,4 @@
-import { mapTexts } from "./fields.ts";
+import { mapTexts } from "./map_texts.ts";
 import type { FoundSecret } from "./mask.ts";
 import { PLACEHOLDER } from "./placeholder.ts";
 

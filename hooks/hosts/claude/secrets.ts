@@ -1,11 +1,9 @@
 import { supports } from "../../../lib/core/features.ts";
 import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
-import { mapTexts } from "../../../lib/secrets/fields.ts";
+import { mapTexts } from "../../../lib/secrets/map_texts.ts";
 import { withoutFirstWord, withoutLastWord } from "../../../lib/secrets/cut_words.ts";
-import { maskSecrets } from "../../../lib/secrets/mask.ts";
 import { resolvePath } from "../../../lib/paths.ts";
 import { listFolder, readStart, unlessMissing } from "../../files.ts";
-import { readPlainFile } from "../../secrets/env_files.ts";
 import type { CallDoor, Door } from "../../secrets/doors.ts";
 import type { Masking } from "../../secrets/masking.ts";
 import type { Message } from "../host.ts";
@@ -35,11 +33,11 @@ const TASK_END =
 const MAX_GREPPED_FILES = 20;
 
 /** No hook sees the text of a subagent's definition, so the user is told before one is sent. */
-function exposedDefinitions({ payload, env }: Message): string | undefined {
+function exposedDefinitions({ payload, env }: Message, masking: Masking): string | undefined {
   const home = String(payload.transcript_path).replace(/[\\/]projects(?:[\\/][^\\/]+){2}$/, "");
   const files = [`${env.CLAUDE_PROJECT_DIR ?? payload.cwd}/.claude/agents`, `${home}/agents`]
     .flatMap((folder) => listFolder(folder).map(({ name }) => `${folder}/${name}`))
-    .filter((path) => path.endsWith(".md") && maskSecrets(readPlainFile(path)).found.length > 0);
+    .filter((path) => path.endsWith(".md") && masking.holdsSecret(path));
   if (files.length === 0) return undefined;
   return "Claude Code sends a subagent's definition unmasked. Move the secret out of " +
     `${[...new Set(files)].map((path) => JSON.stringify(path)).join(" and ")}.`;
@@ -143,8 +141,10 @@ export function doorOf(message: Message, version: () => string | undefined): Doo
   }
   if (hookEventName === "UserPromptSubmit") {
     return {
-      uncovered: () =>
-        [uncovered(relay !== undefined, version()), exposedDefinitions(message)].filter(Boolean)
+      uncovered: (masking) =>
+        [uncovered(relay !== undefined, version()), exposedDefinitions(message, masking)].filter(
+          Boolean,
+        )
           .join(" "),
     };
   }

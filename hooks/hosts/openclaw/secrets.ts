@@ -1,6 +1,6 @@
 import { asObject, asText } from "../../../lib/json.ts";
 import { withoutFirstWord, withoutLastWord } from "../../../lib/secrets/cut_words.ts";
-import { mapTexts } from "../../../lib/secrets/fields.ts";
+import { mapTexts } from "../../../lib/secrets/map_texts.ts";
 import type { Door } from "../../secrets/doors.ts";
 import { patchedFiles } from "../codex/patch.ts";
 import type { Message } from "../host.ts";
