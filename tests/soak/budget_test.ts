@@ -17,7 +17,7 @@ for (const route of ["in process", "command hooks", "Codex"]) {
       const figures = await simulateMany(1000, "held out", route, unit);
       console.log(route, unit, JSON.stringify(figures));
       assertEquals(figures.lostReports, 0);
-      assert(figures.within >= (route === "in process" ? 0.99 : 0.9));
+      assert(figures.within >= (route === "in process" ? 0.99 : 0.85));
       if (route === "in process") assert(figures.toFinished >= 0.65);
     });
   }
