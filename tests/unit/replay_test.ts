@@ -18,7 +18,7 @@ const WINDS_DOWN = { budget: { tokens: "100k", windDownAt: 0.01 } };
 
 /** Plays a recording. `deliver` may do more with a message than send it. */
 async function replay(name: string, settings, deliver = (engine, message) => engine.send(message)) {
-  const root = Deno.makeTempDirSync();
+  const root = Deno.makeTempDirSync().replaceAll("\\", "/");
   const [{ host, spent }, ...calls] = Deno
     .readTextFileSync(`${ROOT}/tests/fixtures/recorded/${name}.jsonl`)
     .replaceAll('"/world', `"${root}`).trim().split("\n").map((line) => JSON.parse(line));
