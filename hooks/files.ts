@@ -10,6 +10,15 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
   }
 }
 
+/** A path that is not valid, or lies in a folder that cannot be searched, is no file either. */
+export function isFile(path: string): boolean {
+  try {
+    return Deno.statSync(path).isFile;
+  } catch {
+    return false;
+  }
+}
+
 /** Reads UTF-8 text, less any byte order mark. */
 export function readText(path: string): string | undefined {
   return unlessMissing(() => new TextDecoder().decode(Deno.readFileSync(path)));

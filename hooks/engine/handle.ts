@@ -168,7 +168,7 @@ function logDecision(
   { store, clock }: Services,
 ): void {
   const { stop, deny, ask, hold, tell, continueWith, notify, output } = decision;
-  const [event] = call.events;
+  const { session, events: [event] } = call;
   const deeds = {
     answered: event?.kind === "answer" ? optionOf(event.choice) : undefined,
     stopped: stop === "" ? "The budget is spent." : stop,
@@ -180,7 +180,7 @@ function logDecision(
     notified: notify,
     cut: output && "The result was larger than its limit, or than the budget could pay for.",
   };
-  const { session, events: [{ agent = MAIN, kind = "" } = {}] } = call;
+  const { agent = MAIN, kind = "" } = event ?? {};
   for (const [did, text] of Object.entries(deeds)) {
     // A held event comes again and again.
     if (!text || (hold && !store.markOnce(`${session} ${hold} ${ask?.at}`))) continue;

@@ -1,12 +1,12 @@
 import { messageOf } from "../../lib/json.ts";
-import { unlessMissing } from "../files.ts";
+import { isFile, unlessMissing } from "../files.ts";
 import { calledProgram, handlersOf } from "./command_hooks.ts";
 import { broken, type Finding, ok, warning } from "./findings.ts";
 import { entriesIn, targetFor } from "./hosts.ts";
 import { type Entry, type Installer, programName, type Scope, type Target } from "./installer.ts";
 import { sameValue, slotOf } from "./merge.ts";
 import { pluginState, programsOf } from "./plugin.ts";
-import { findOnPath, homeOf, isFile } from "./programs.ts";
+import { findOnPath, homeOf } from "./programs.ts";
 import { runProgram } from "./run_program.ts";
 import { readSettings } from "./settings.ts";
 import { IS_WINDOWS } from "./shells.ts";

@@ -1,6 +1,6 @@
 // Where programs are on this machine, and where ours should be.
 import { parentOf, resolvePath, samePath } from "../../lib/paths.ts";
-import { realFolder, replaceFile, unlessMissing } from "../files.ts";
+import { isFile, realFolder, replaceFile, unlessMissing } from "../files.ts";
 import { homeFolder, variable } from "../folders.ts";
 import { IS_WINDOWS } from "./shells.ts";
 import type { Step } from "./steps.ts";
@@ -11,15 +11,6 @@ function pathFolders(): string[] {
     .filter((folder) => /^([A-Za-z]:)?[\\/]/.test(folder))
     .map((folder) => resolvePath("/", folder))
     .filter((folder) => !folder.endsWith("/node_modules/.bin"));
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return Deno.statSync(path).isFile;
-  } catch {
-    // As for a shell, a program in a folder that cannot be searched is not there.
-    return false;
-  }
 }
 
 export function findOnPath(name: string): string | undefined {

@@ -29,7 +29,7 @@ export function nestConfig(above: ConfigFile, below: ConfigFile): ConfigFile {
  * `forThisRun` takes the place of the session's ceiling in its unit.
  */
 export function mergeConfig(user: ConfigFile, project: ConfigFile, forThisRun?: Amount): Config {
-  const { budget: nested = {}, truncate, sentinels = [], ...rest } = nestConfig(user, project);
+  const { budget: nested = {}, truncate, sentinels = [], secrets } = nestConfig(user, project);
   const [mine, theirs] = [user.budget ?? {}, project.budget ?? {}];
   const own = tightened(mine, theirs);
   const hasSessionLimit = forThisRun || SESSION_LIMITS.some((limit) => mine[limit]);
@@ -53,7 +53,7 @@ export function mergeConfig(user: ConfigFile, project: ConfigFile, forThisRun?: 
     budget,
     truncate: { ...DEFAULT_CONFIG.truncate, ...truncate },
     sentinels,
-    ...rest,
+    ...secrets && { secrets },
     loops,
   };
 }

@@ -1,6 +1,7 @@
 import manifest from "../../../deno.json" with { type: "json" };
 import { asObject } from "../../../lib/json.ts";
 import { resolvePath } from "../../../lib/paths.ts";
+import { isFile } from "../../files.ts";
 import { variable } from "../../folders.ts";
 import {
   hookArguments,
@@ -21,7 +22,7 @@ import {
   type Target,
 } from "../../install/installer.ts";
 import { jsonText, moduleText } from "../../install/plugin.ts";
-import { findOnPath, isFile } from "../../install/programs.ts";
+import { findOnPath } from "../../install/programs.ts";
 import { isPlainJson, readSettings } from "../../install/settings.ts";
 import { IS_WINDOWS, shellQuote } from "../../install/shells.ts";
 import { NEVER_MASKED } from "../../secrets/key.ts";

@@ -3,7 +3,7 @@ import { asObject, asText, type JsonObject } from "../../../lib/json.ts";
 import { mapTexts } from "../../../lib/secrets/map_texts.ts";
 import { withoutFirstWord, withoutLastWord } from "../../../lib/secrets/cut_words.ts";
 import { resolvePath } from "../../../lib/paths.ts";
-import { listFolder, readStart, unlessMissing } from "../../files.ts";
+import { isFile, listFolder, readStart, unlessMissing } from "../../files.ts";
 import type { CallDoor, Door } from "../../secrets/doors.ts";
 import type { Masking } from "../../secrets/masking.ts";
 import type { Message } from "../host.ts";
@@ -76,15 +76,6 @@ function maskTaskOutputs(text: string, masking: Masking): void {
   for (const [, path] of text.matchAll(TASK_END)) {
     // A subagent's is a link to its transcript.
     if (unlessMissing(() => Deno.lstatSync(path))?.isFile) masking.maskFile(path);
-  }
-}
-
-function isFile(path: string): boolean {
-  try {
-    return Deno.statSync(path).isFile;
-  } catch {
-    // The start of a line need not be a valid path at all.
-    return false;
   }
 }
 
