@@ -25,6 +25,8 @@ export interface Activity {
   admitted: number;
   /** A step of a response that has had one, so that the agent has read no note since. */
   repeats?: boolean;
+  /** A spawn that was held, and is raised again. */
+  hasWaited?: boolean;
 }
 
 /** Applies an event, supposing that it is allowed. */
@@ -172,6 +174,7 @@ function spawn(
   if (running) return { agent: running, admitted: 0 };
   const id = event.id ?? `spawn-${now}-${ledger.agents.length}`;
   let agent = ledger.agents.find((one) => one.id === id && one.status === "waiting");
+  const hasWaited = agent !== undefined;
   if (agent === undefined) {
     const earlier = event.fork ? event.agent : child;
     const { last, model } = earlier && findAgent(ledger, earlier, client) || {};
@@ -194,7 +197,7 @@ function spawn(
   }
   const counted = of === "worker";
   Object.assign(agent, { status: "starting", activeAt: now, unconfirmed: { counted } });
-  return { agent, admitted: counted ? 1 : 0 };
+  return { agent, admitted: counted ? 1 : 0, hasWaited };
 }
 
 function refund(ledger: Ledger, spawns: Agent[]): number {

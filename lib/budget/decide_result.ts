@@ -4,7 +4,7 @@ import { NO_USAGE } from "../spend/usage.ts";
 import { lengthOf } from "../truncate/blocks.ts";
 import { decideTruncation } from "../truncate/decide.ts";
 import { type BudgetCheck, enforced } from "./check.ts";
-import { requestAfter } from "./forecast.ts";
+import { requestAfter } from "./request.ts";
 import { priceFor } from "./status.ts";
 
 /** Room for a notice that names a file, and a few lines. */

@@ -5,16 +5,28 @@ import { nextInLine, workingSubagents } from "./agents.ts";
 import { type BudgetCheck, countAdmitted, enforced, passedLimit, stop } from "./check.ts";
 import { findAgent } from "./ledger.ts";
 import { giveUpNote, NOTES } from "./notes.ts";
-import type { BudgetStatus } from "./status.ts";
+import { type BudgetStatus, priceFor } from "./status.ts";
+import { marginBeyondWaiting } from "./task_cost.ts";
 
 /** Not even a first request and a report fit, or an earlier spawn was refused. */
 function cannotStart({ state, remaining }: BudgetStatus): boolean {
   return state !== "ok" || remaining < 0;
 }
 
-function cannotFinish({ remaining, toFinish }: BudgetStatus): boolean {
+/**
+ * Keeps a margin, except for the last spawns in line: once the budget is expected to pay for them
+ * all, waiting would only cost time.
+ */
+function cannotFinish(
+  { ledger, context }: BudgetCheck,
+  isLineWhole: boolean,
+  status: BudgetStatus,
+): boolean {
+  const waived = isLineWhole
+    ? marginBeyondWaiting(ledger, context.now, priceFor(status.budget, context))
+    : 0;
   // An early `windDownAt` asks for early reports, not for fewer subagents.
-  return toFinish > remaining;
+  return status.toFinish - waived > status.remaining;
 }
 
 /** Starts a subagent only when it and those that are running can finish. */
@@ -60,7 +72,12 @@ function mustWait(check: BudgetCheck, isBlocked: boolean): boolean {
   const isNext = nextInLine(ledger, client) === agent;
   const isAlone = workingSubagents(ledger, now).every((other) => other.client !== client);
   agent.status = "starting";
-  return !isNext || (!isAlone && (isBlocked || enforced(check).some(cannotFinish)));
+  if (!isNext) return true;
+  if (isAlone) return false;
+  // More spawns may follow one that has just come, a response under way, or any of a workflow's.
+  const isLineWhole = check.hasWaited === true && !parent?.inFlight.length &&
+    agent.reportsBy !== "workflow";
+  return isBlocked || enforced(check).some((status) => cannotFinish(check, isLineWhole, status));
 }
 
 /** Judges a subagent whose spawn the host did not show us, as with a workflow's on some routes. */

@@ -1,10 +1,12 @@
-// What the agents will still spend, from the sizes that have been seen.
+// What the agents will still spend if they wrap up now, from the sizes that have been seen.
 
 import { MAIN } from "../core/event.ts";
 import { contextOf, type Counts, NO_USAGE } from "../spend/usage.ts";
-import { sum } from "../truncate/limit.ts";
 import { activeSubagents, hasEnded, isActive, LOST_AFTER_MS } from "./agents.ts";
 import type { Agent, Ledger } from "./ledger.ts";
+import { type Price, requestAfter, uncached } from "./request.ts";
+import { costToFinish } from "./task_cost.ts";
+import { type Usual, usualOf } from "./usual.ts";
 
 /** Growth that no result explains is expected again, up to this many tokens. More is a jump. */
 export const MAX_DRIFT = 5000;
@@ -26,63 +28,12 @@ const NEXT_RESULTS = { cut: 300, uncut: 6000 };
 const WAKE_UP = 300;
 /** A main agent that polls for reports makes this many requests for each subagent. */
 const POLLS_A_SUBAGENT = 0.45;
-/** A usual task, whose growth is a share of its first request. It counts as `weight` real ones. */
-const USUAL_TASK = { requests: 16, output: 600, growth: 0.1, weight: 3 };
-/** Tasks differ widely: so many standard deviations of their sum are kept as a margin. */
-const MARGIN = 1.5;
-
-/** What a request counts for against one budget. */
-export type Price = (usage: Counts, model: string | undefined, long?: boolean) => number;
-
 /** What a run still needs under one budget. */
 export interface Needs {
   /** The requests under way, a report from each subagent, and the main agent's wrap-up. */
   reserve: number;
   /** What the subagents need beyond that to finish their tasks, and not only to report. */
   toFinish: number;
-}
-
-/** What the subagents so far have shown, for those that have shown nothing yet. */
-interface Usual {
-  opening?: Agent;
-  drift?: number;
-  /** The tokens of the largest report, and of a middling one. */
-  report?: number;
-  middlingReport?: number;
-}
-
-function usualOf({ agents }: Ledger): Usual {
-  const [usual, reports]: [Usual, number[]] = [{}, []];
-  for (const agent of agents) {
-    if (agent.id === MAIN || agent.last === undefined) continue;
-    const opening = contextOf(usual.opening?.first ?? NO_USAGE);
-    if (agent.first && contextOf(agent.first) > opening) usual.opening = agent;
-    if (agent.drift !== undefined) usual.drift = Math.max(usual.drift ?? 0, agent.drift);
-    if (agent.status === "finished" || agent.status === "cut-short") {
-      reports.push(agent.last.output);
-    }
-  }
-  if (reports.length > 0) {
-    usual.report = Math.max(...reports);
-    usual.middlingReport = reports.reduce((sum, tokens) => sum + tokens) / reports.length;
-  }
-  // A new subagent starts from an empty context, as the main agent once did.
-  usual.opening ??= agents.find((agent) => agent.id === MAIN && agent.first);
-  return usual;
-}
-
-/** The request that follows `last`. What was sent before is cached, if the provider caches. */
-export function requestAfter(last: Counts, added: number, output: number): Counts {
-  const usage: Counts = { ...NO_USAGE, output };
-  usage[last.cacheRead + last.cacheWrite > 0 ? "cacheRead" : "input"] += contextOf(last);
-  usage[last.cacheWrite > 0 ? "cacheWrite" : "input"] += last.output + added;
-  if (last.cacheWrite1h) usage.cacheWrite1h = usage.cacheWrite;
-  return usage;
-}
-
-function uncached(usage: Counts): Counts {
-  const cacheWrite = usage.cacheWrite + usage.cacheRead;
-  return { ...usage, cacheRead: 0, cacheWrite, cacheWrite1h: usage.cacheWrite1h && cacheWrite };
 }
 
 function reportOf(usual: Usual, last: Counts): number {
@@ -97,12 +48,12 @@ function usualOutputOf({ spent, last, requests }: Agent): number {
 /** An agent's next requests, each of which adds so many tokens. */
 function requestsOf(agent: Agent, additions: number[], usual: Usual): Counts[] {
   let { last } = agent;
-  const opening = usual.opening?.first;
+  const { opening } = usual;
   const known = agent.drift ?? (agent.id === MAIN ? undefined : usual.drift);
-  const guessed = Math.min(contextOf(last ?? opening ?? NO_USAGE) / 2, FIRST_DRIFT);
+  const guessed = Math.min(contextOf(last ?? opening) / 2, FIRST_DRIFT);
   const habit = usualOutputOf(agent);
   return additions.map((added, index) => {
-    if (last === undefined) return last = uncached(opening ?? NO_USAGE);
+    if (last === undefined) return last = uncached(opening);
     const isReport = index === additions.length - 1 && agent.id !== MAIN;
     const output = Math.max(
       Math.min(agent.last?.output ?? 0, Math.max(MAX_REPEATED_OUTPUT, index < 2 ? habit : 0)),
@@ -115,7 +66,7 @@ function requestsOf(agent: Agent, additions: number[], usual: Usual): Counts[] {
 function subagentRequests(agent: Agent, usual: Usual, canCut: boolean): Counts[] {
   const additions = agent.status === "starting" ? [0] : [...agent.inFlight];
   const isReporting = agent.told && additions.length > 0;
-  const size = contextOf(agent.last ?? usual.opening?.first ?? NO_USAGE);
+  const size = contextOf(agent.last ?? usual.opening);
   const unseen = canCut || additions.length === 0
     ? NEXT_RESULTS.cut
     : Math.min(NEXT_RESULTS.uncut, size / 2);
@@ -151,35 +102,21 @@ function mainRequests(main: Agent, subagents: Agent[], usual: Usual, now: number
   return requests;
 }
 
-/** What the working subagents will still cost if they finish, with a margin. */
-function costToFinish({ agents }: Ledger, working: Agent[], usual: Usual, price: Price): number {
-  const opening = usual.opening?.first ?? NO_USAGE;
-  // Those still running count too, or the first and shortest would decide.
-  let finished = USUAL_TASK.weight;
-  let requests = finished * USUAL_TASK.requests;
-  let grown = requests * contextOf(opening) * USUAL_TASK.growth;
-  let output = requests * USUAL_TASK.output;
-  for (const { id, status, first, last, spent, requests: made } of agents) {
-    if (id === MAIN || !first || !last) continue;
-    requests += made;
-    output += spent.output;
-    grown += Math.max(0, contextOf(last) - contextOf(first));
-    if (status === "finished") finished++;
-  }
-  const [toGo, growth] = [requests / finished, grown / requests];
-  const costs = working.map(({ last, model = usual.opening?.model }) => {
-    const midway = requestAfter(last ?? opening, growth * toGo / 2, 0);
-    const each = price(requestAfter(midway, growth, output / requests), model, false);
-    return toGo * each + (last ? 0 : price(uncached(opening), model));
-  });
-  return sum(costs) + MARGIN * Math.hypot(...costs);
+/** One report may be as long as the longest so far, and one first request as large. */
+function surpriseCost(subagents: Agent[], usual: Usual, price: Price): number {
+  const { opening, largestOpening, model, report = 0 } = usual;
+  const output = Math.max(report, Math.min(FIRST_REPORT.longest, contextOf(largestOpening) / 2));
+  const largerOpening = subagents.some(({ last }) => last === undefined)
+    ? price(uncached(largestOpening), model) - price(uncached(opening), model)
+    : 0;
+  return price({ ...NO_USAGE, output }, model) + Math.max(0, largerOpening);
 }
 
 /** `canCut`: a result that would make a report unaffordable can be shortened. */
 export function needsOf(ledger: Ledger, now: number, price: Price, canCut: boolean): Needs {
   const usual = usualOf(ledger);
   const cost = (agent: Agent, requests: Counts[]): number =>
-    requests.reduce((sum, usage) => sum + price(usage, agent.model ?? usual.opening?.model), 0);
+    requests.reduce((sum, usage) => sum + price(usage, agent.model ?? usual.model), 0);
   const subagents = activeSubagents(ledger, now);
   let [reports, others] = [0, 0];
   for (const agent of subagents) reports += cost(agent, subagentRequests(agent, usual, canCut));
@@ -189,14 +126,8 @@ export function needsOf(ledger: Ledger, now: number, price: Price, canCut: boole
       others += cost(agent, requestsOf(agent, agent.inFlight, usual));
     }
   }
-  // One report may be as long as the longest so far.
-  const { opening, report = 0 } = usual;
-  const surprise = Math.max(
-    report,
-    Math.min(FIRST_REPORT.longest, contextOf(opening?.first ?? NO_USAGE) / 2),
-  );
-  if (subagents.length > 0) others += price({ ...NO_USAGE, output: surprise }, opening?.model);
-  const tasks = costToFinish(ledger, subagents.filter(({ told }) => !told), usual, price);
+  if (subagents.length > 0) others += surpriseCost(subagents, usual, price);
+  const tasks = costToFinish(ledger, now, price, usual);
   return { reserve: reports + others, toFinish: Math.max(0, tasks - reports) };
 }
 

@@ -6,13 +6,20 @@ import { costOf } from "../spend/usage.ts";
 import { workingSubagents } from "./agents.ts";
 import type { Unit } from "./amount.ts";
 import { type Budget, type BudgetSettings, countsAs, hasLimit, isLive, PLAN } from "./budget.ts";
-import { type Needs, needsOf, type Price } from "./forecast.ts";
+import { type Needs, needsOf } from "./forecast.ts";
 import { type Counters, countersOf, hasWoundDown, type Ledger } from "./ledger.ts";
+import type { Price } from "./request.ts";
 
 /** A plan moves in whole points, and the last reports may take one or two. */
 const PLAN_POINTS_KEPT = 2;
 /** No request has a price in points, so the last replies begin one whole point below the ceiling. */
 const PLAN_RESERVE = { points: 1.5, share: 0.25 };
+/**
+ * Subagents whose requests cannot be refused go on until they read a note, so a margin is added to
+ * their reserve. It is capped by a share of the spend, or the first guesses would refuse spawns.
+ * Dollars are harder to foresee, since long answers and lost caches weigh most in them.
+ */
+const LATE_NOTE_MARGIN = { ofReserve: 0.5, ofSpent: { tokens: 0.15, usd: 0.35 } };
 
 /** What a run asks of a budget that it shares. */
 export interface Claim extends Needs {
@@ -102,9 +109,14 @@ export function statusOf(ledger: Ledger, budget: Budget, context: BudgetContext)
     : pointsUsed((peers ?? own).plan ?? []);
 
   const claim = claimOf(ledger, budget, context);
+  const running = claim.running + (peers?.running ?? 0);
+  const forecast = claim.reserve + (peers?.reserve ?? 0);
+  const { ofReserve, ofSpent } = LATE_NOTE_MARGIN;
   const reserve = unit === "plan"
     ? Math.min(PLAN_RESERVE.points, ceiling * PLAN_RESERVE.share)
-    : claim.reserve + (peers?.reserve ?? 0);
+    : running === 0 || context.gatesRequests
+    ? forecast
+    : forecast + Math.min(ofReserve * forecast, ofSpent[unit] * spent);
   const windsDownFrom = budget.id === PLAN ? ceiling - PLAN_POINTS_KEPT : ceiling * windDownAt;
   const isLow = spent >= windsDownFrom || (hasWoundDown(ledger, budget) && budget.id !== PLAN);
   return {
@@ -115,7 +127,7 @@ export function statusOf(ledger: Ledger, budget: Budget, context: BudgetContext)
     spent,
     reserve,
     toFinish: claim.toFinish + (peers?.toFinish ?? 0),
-    running: claim.running + (peers?.running ?? 0),
+    running,
     started: own.started + (peers?.started ?? 0),
     remaining: ceiling - spent - reserve,
     untilWindDown: windsDownFrom - spent,

@@ -6,7 +6,7 @@ import { startModel, workerPrompt } from "../rig/model.ts";
 import { replay } from "../rig/replay.ts";
 import { until } from "../rig/terminal.ts";
 import { createWorld } from "../rig/world.ts";
-import { assertRanCleanly, install, ROUTES } from "./routes.ts";
+import { assertRanCleanly, install } from "./routes.ts";
 
 const bash = (command: string) => ({ name: "Bash", input: { command } });
 const names = (count: number) => Array.from({ length: count }, (_, index) => `w${index + 1}`);
@@ -133,8 +133,15 @@ return (await ask(${JSON.stringify(workerPrompt("judge"))})).verdict;`);
   assertMatch(model.turns().at(-1).text, /Finding of w1.*Finding of w2/s);
 });
 
-for (const route of ROUTES) {
-  Deno.test(`${route}: subagents that read five large files at once all report`, async () => {
+// In process, subagents that look too large to finish together are not all started.
+for (
+  const [route, promptTokens, areAllStarted] of [["command hooks", 15_000, true], [
+    "in process",
+    0,
+    true,
+  ], ["in process", 15_000, false]]
+) {
+  Deno.test(`${route}: subagents of ${promptTokens} more tokens that read five large files all report`, async () => {
     using world = createWorld();
     const files = ["a", "b", "c", "d", "e"].map((name) =>
       world.write(
@@ -145,7 +152,10 @@ for (const route of ROUTES) {
     const calls = files.map((file_path) => ({ name: "Read", input: { file_path } }));
     await using model = startModel(({ kind, agent, number, text, news }) => {
       if (kind !== "turn") return;
-      const usage = usageOf(Math.ceil(text.length / 3.7) + 15_000, Math.ceil(news.length / 3.7));
+      const usage = usageOf(
+        Math.ceil(text.length / 3.7) + promptTokens,
+        Math.ceil(news.length / 3.7),
+      );
       if (agent === "lead") {
         return { usage, calls: number > 1 ? [] : dispatch("foreground", names(6)) };
       }
@@ -157,8 +167,14 @@ for (const route of ROUTES) {
     const started = names(6).filter((name) => model.turns(name).length > 0);
     const reported = started.filter((name) => model.turns().at(-1).text.includes(`of ${name}.`));
 
-    // In process, those that could not finish are not started.
-    assertEquals(reported, route === "in process" ? started : names(6));
+    console.log(
+      "ZZ",
+      started,
+      model.turns("w1").length,
+      model.turns("w1")[0].text.length,
+      model.totals().total,
+    );
+    assertEquals(reported, areAllStarted ? names(6) : started);
     assert(model.totals().total <= 1.02 * 900_000, `spent ${model.totals().total}`);
   });
 }

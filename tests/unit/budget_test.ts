@@ -128,10 +128,51 @@ for (
 Deno.test("requests that a lagging transcript does not show yet are held back from the rest", () => {
   const { spend, raise, start } = session();
   for (const id of ["a", "b"]) start(id);
-  for (const id of ["a", "a", "b", "b"]) spend(10_000, id, "turn");
+  for (const id of ["a", "a", "b", "b"]) spend(9000, id, "turn");
   assertEquals([raise("step", "a"), raise("step", "a")], ["", ""]);
   assertEquals(raise("step", "a"), "tell-agent tell-user");
 });
+
+Deno.test("more is kept back where a subagent's request cannot be refused", () => {
+  for (const [gatesRequests, expected] of [[true, ""], [false, "tell-agent tell-user"]]) {
+    const { spend, raise, start } = session({ gatesRequests });
+    start("w");
+    spend(10_000, "w", "turn");
+    spend(44_000);
+    assertEquals(raise("step", "w"), expected);
+  }
+});
+
+Deno.test("one huge first request is not expected of every subagent", () => {
+  const { spend, raise, start } = session({ limits: { ceiling: 1_500_000 } });
+  const ids = [..."abcdefghijkl"];
+  for (const id of ids) start(id);
+  for (const id of ids.slice(0, 6)) spend(id === "a" ? 150_000 : 5000, id, "turn");
+  assertEquals(raise("step", "b"), "");
+});
+
+for (
+  const [name, behind, fields, expected] of [
+    ["starts if it is the last in line", 0, {}, ""],
+    ["waits on if more are behind it", 3, {}, "hold"],
+    ["waits on in a workflow, which may bring more", 0, { inWorkflow: true }, "hold"],
+  ]
+) {
+  Deno.test(`a held spawn that fits only with no margin ${name}`, () => {
+    const { spend, raise } = session({
+      canHold: true,
+      gatesRequests: true,
+      attended: false,
+      limits: { ceiling: 450_000 },
+    });
+    const spawn = (id) =>
+      raise("dispatch", "lead", { id, of: "worker", background: false, ...fields });
+    spend(5000, "lead", "turn");
+    assertEquals([spawn("a"), spawn("b")], ["", "hold"]);
+    for (let index = 0; index < behind; index++) assertEquals(spawn(`c${index}`), "hold");
+    assertEquals(spawn("b"), expected);
+  });
+}
 
 Deno.test("a prompt in mid-turn frees no slot", () => {
   const { dispatch, start, raise } = session({ limits: { maxParallel: 1 } });
