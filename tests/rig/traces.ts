@@ -1,4 +1,5 @@
 // Real subagents' token counts, replayed so that usage follows what each request holds.
+import otherTraces from "../data/other_subagent_traces.json" with { type: "json" };
 import traces from "../data/subagent_traces.json" with { type: "json" };
 import type { Usage } from "./model.ts";
 import type { Random } from "./random.ts";
@@ -7,6 +8,7 @@ const REPOSITORIES = Object.values(traces);
 export const TRACES = {
   tuning: REPOSITORIES.filter((_, index) => index % 2 === 0),
   "held out": REPOSITORIES.filter((_, index) => index % 2 === 1),
+  other: Object.values(otherTraces),
 };
 
 export const contextOf = ({ input, cacheWrite, cacheRead }: Usage) =>
