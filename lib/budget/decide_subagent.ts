@@ -24,7 +24,7 @@ export function decideNextRequest(check: BudgetCheck): Action[] {
     return [];
   }
   // One that has yet to report has its report in the reserve, and is allowed that much.
-  const hasHadItsReport = wentOn(check) || agent.id === SOME_SUBAGENT;
+  const hasHadItsReport = wentOn(check) || cannotBeTold(check);
   const spent = enforced(check).find(({ state, remaining }) =>
     hasHadItsReport && (state === "exhausted" || (agent.told && remaining < 0))
   );
@@ -37,6 +37,12 @@ export function decideNextRequest(check: BudgetCheck): Action[] {
   if (agent.told || event.kind === "request" || hasEnded(agent)) return [];
   check.short.push(short);
   return tell(check, "last", NOTES.reportNow(short));
+}
+
+/** It has no name, or makes request after request with no step at which to read a note. */
+function cannotBeTold({ agent, event, context }: BudgetCheck): boolean {
+  if (agent.id === SOME_SUBAGENT) return true;
+  return event.kind === "request" && !context.gatesRequests && agent.requests > 0 && !agent.stepped;
 }
 
 /** Once no subagent is left running, one that has no name and still goes on was stopped. */

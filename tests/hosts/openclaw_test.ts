@@ -208,6 +208,28 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     assertMatch((await world.hookkit(["doctor"])).stdout, /plugin failed: .*ENOENT/);
   });
 
+  for (const agent of ["lead", "three"]) {
+    await t.step(`${agent} is stopped though its calls are invalid and reach no hook`, async () => {
+      const session = `invalid-${agent}`;
+      await world.ok(["budget", "start", "100k", "--session", session]);
+      queues.lead = [{ calls: [spawn("three")] }];
+      queues[agent] = Array.from({ length: 40 }, (_, wrong) => ({
+        calls: [{ name: "read", input: { wrong } }],
+        usage: { input: 10_000 },
+        delayMs: wrong < 10 ? 0 : 5000,
+      }));
+      await openclaw.remote(session, "Work.");
+      await until(async () => {
+        const { spent, agents } = await status("--session", session);
+        return spent >= 80_000 && agents.every(({ running }) => !running);
+      }, gateway.output);
+      // The eleventh request may have gone out before it was aborted.
+      assert([29, 30].includes(queues[agent].length), `${queues[agent].length} replies were left`);
+      assert((await status("--session", session)).spent <= 102_000);
+      queues[agent] = [];
+    });
+  }
+
   await t.step("a compaction is estimated", async () => {
     queues.lead = [{ calls: [exec("seq 1 15000"), exec("seq 2 15000")] }, { text: "So." }];
     await openclaw.remote("s2", "Work.");

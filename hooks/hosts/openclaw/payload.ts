@@ -52,6 +52,8 @@ function eventsOf(payload: JsonObject, agent: string, project: string): Event[] 
       return [{ kind: "prompt", agent, human: payload.trigger === "user" && !isWakeUp(payload) }];
     case "subagent_spawned":
       return [start];
+    case "model_call_started":
+      return [{ kind: "request", agent }];
     case "before_tool_call": {
       const { task, sessionKey } = asObject(payload.params);
       const of = payload.toolName === "sessions_spawn" ? "worker" : "follow-up";

@@ -6,6 +6,7 @@ import { CLIPPED_NOTE, wasClipped } from "./result.ts";
 
 export function reply({ payload }: Message, { stop, deny, tell, output }: Decision): JsonObject {
   if (payload.hook === "before_tool_call") return deny ? { block: true, blockReason: deny } : {};
+  if (payload.hook === "model_call_started") return { abort: stop !== undefined };
   if (payload.hook !== "tool_result") return { appendContext: tell, refusal: deny };
 
   const result = asObject(payload.result);

@@ -19,3 +19,11 @@ export interface Api {
   on(name: string, hook: Hook, options?: { priority: number }): void;
   registerAgentToolResultMiddleware(hook: Hook, options: { runtimes: string[] }): void;
 }
+
+/** Only OpenClaw can resolve this, and it is slow to load, so that is left until it is needed. */
+const HARNESS_SDK = "openclaw/plugin-sdk/agent-harness";
+
+export async function abortRun(sessionId: string): Promise<void> {
+  const { abortAgentHarnessRun } = await import(HARNESS_SDK);
+  abortAgentHarnessRun(sessionId);
+}

@@ -1,7 +1,7 @@
 // Passes OpenClaw's events to `hookkit serve`, each with the session and agent that raised it.
 
 import { Relay } from "../../../relay/relay.ts";
-import type { Api, Hook } from "./api.ts";
+import { abortRun, type Api, type Hook } from "./api.ts";
 import { type Child, pipes } from "./pipes.ts";
 import { keepSecrets } from "./secrets.ts";
 
@@ -18,6 +18,8 @@ interface AgentRun {
   project?: unknown;
   window?: unknown;
   refusal?: unknown;
+  /** A request between turns, as for `/compact`, does not set an agent going. */
+  isInTurn?: boolean;
 }
 
 interface Shared {
@@ -110,7 +112,7 @@ export function guardSessions(api: Api): void {
       channel,
       inputProvenance,
     }, context);
-    runOf(context).refusal = refusal;
+    Object.assign(runOf(context), { refusal, isInTurn: true });
     return { appendContext };
   });
   api.on("before_agent_run", (_, context) => {
@@ -127,10 +129,14 @@ export function guardSessions(api: Api): void {
     (event, { childSessionKey: sessionKey }) =>
       shared.runs.has(sessionKey) ? endRun(event, { sessionKey }) : undefined,
   );
-  api.on(
-    "model_call_started",
-    (event, context) => void (runOf(context).window = event.contextTokenBudget),
-  );
+  api.on("model_call_started", async ({ contextTokenBudget }, context) => {
+    const run = runOf(context);
+    run.window = contextTokenBudget;
+    if (!run.isInTurn) return;
+    // Tool calls that fail validation reach no other hook, so a loop of them must be ended here.
+    const { abort } = await pass("model_call_started", {}, context);
+    if (abort) await abortRun(String(context.sessionId));
+  });
   api.on("before_compaction", async ({ tokenCount }, context) => {
     await pass("before_compaction", { tokenCount }, context, true);
   });
