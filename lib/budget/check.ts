@@ -6,7 +6,7 @@ import type { Activity } from "./activity.ts";
 import { countsAs } from "./budget.ts";
 import { changeCounters, countersOf, type Ledger } from "./ledger.ts";
 import { limitNote } from "./notes.ts";
-import type { BudgetContext, BudgetStatus } from "./status.ts";
+import { type BudgetContext, type BudgetStatus, priceFor } from "./status.ts";
 
 /** An event in the light of the budgets. `ledger` is a draft in which it has been allowed. */
 export interface BudgetCheck extends Activity {
@@ -61,4 +61,14 @@ export function tell({ agent }: BudgetCheck, told: "wind-down" | "last", text: s
 export function wentOn({ agent, event, repeats }: BudgetCheck): boolean {
   if (agent.told !== "last") return false;
   return event.kind === "step" ? !repeats : agent.requests > agent.toldAfter!;
+}
+
+/** A request sends at least what the one before it did. */
+export function cannotPayForRequest(
+  { agent, context }: BudgetCheck,
+  status: BudgetStatus,
+): boolean {
+  const { last, model } = agent;
+  const least = last ? priceFor(status.budget, context)({ ...last, output: 0 }, model) : 0;
+  return status.state === "exhausted" || status.spent + least > status.budget.ceiling;
 }

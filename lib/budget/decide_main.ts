@@ -1,9 +1,9 @@
 import type { Action } from "../core/decision.ts";
 import { canStop } from "../core/features.ts";
 import { activeSubagents } from "./agents.ts";
-import { type BudgetCheck, stop, tell, wentOn } from "./check.ts";
+import { type BudgetCheck, cannotPayForRequest, stop, tell, wentOn } from "./check.ts";
 import { NOTES, reopenedNote, resultsNote, undoneNote } from "./notes.ts";
-import { type BudgetStatus, isShort, priceFor } from "./status.ts";
+import { type BudgetStatus, isShort } from "./status.ts";
 import { promptRefusedNote } from "./user_notes.ts";
 
 /** Tells the main agent each change of state once, and stops it if it goes on past the ceiling. */
@@ -22,7 +22,8 @@ export function decideMain(check: BudgetCheck): Action[] {
   }
   if (event.kind === "request") {
     // Where no note can reach it, it still gets no more than one last request.
-    if (ending?.state === "exhausted" && agent.told !== "last") tell(check, "last", "");
+    const isLast = ending?.state === "exhausted" && canStop(context.can);
+    if (isLast && agent.told !== "last") tell(check, "last", "");
     return [];
   }
 
@@ -68,13 +69,6 @@ function goesOnUntold(check: BudgetCheck, status: BudgetStatus): boolean {
   const { event, agent, context } = check;
   return event.kind === "request" && !context.gatesRequests && agent.told !== "last" &&
     cannotPayForRequest(check, status);
-}
-
-/** A request sends at least what the one before it did. */
-function cannotPayForRequest({ agent, context }: BudgetCheck, status: BudgetStatus): boolean {
-  const { last, model } = agent;
-  const least = last ? priceFor(status.budget, context)({ ...last, output: 0 }, model) : 0;
-  return status.state === "exhausted" || status.spent + least > status.budget.ceiling;
 }
 
 function refusePrompt(check: BudgetCheck, status: BudgetStatus): Action[] {

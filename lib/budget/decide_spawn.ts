@@ -19,10 +19,10 @@ function cannotStart({ state, remaining }: BudgetStatus): boolean {
  */
 function cannotFinish(
   { ledger, context }: BudgetCheck,
-  isLineWhole: boolean,
+  noMoreWillCome: boolean,
   status: BudgetStatus,
 ): boolean {
-  const waived = isLineWhole
+  const waived = noMoreWillCome
     ? marginBeyondWaiting(ledger, context.now, priceFor(status.budget, context))
     : 0;
   // An early `windDownAt` asks for early reports, not for fewer subagents.
@@ -75,9 +75,9 @@ function mustWait(check: BudgetCheck, isBlocked: boolean): boolean {
   if (!isNext) return true;
   if (isAlone) return false;
   // More spawns may follow one that has just come, a response under way, or any of a workflow's.
-  const isLineWhole = check.hasWaited === true && !parent?.inFlight.length &&
+  const noMoreWillCome = check.hasWaited === true && !parent?.inFlight.length &&
     agent.reportsBy !== "workflow";
-  return isBlocked || enforced(check).some((status) => cannotFinish(check, isLineWhole, status));
+  return isBlocked || enforced(check).some((status) => cannotFinish(check, noMoreWillCome, status));
 }
 
 /** Judges a subagent whose spawn the host did not show us, as with a workflow's on some routes. */

@@ -3,7 +3,7 @@ import { MAIN, SOME_SUBAGENT } from "../core/event.ts";
 import { canStop } from "../core/features.ts";
 import { end } from "./activity.ts";
 import { activeSubagents, hasEnded } from "./agents.ts";
-import { type BudgetCheck, enforced, stop, tell, wentOn } from "./check.ts";
+import { type BudgetCheck, cannotPayForRequest, enforced, stop, tell, wentOn } from "./check.ts";
 import { decideSubagentFeedback, renderSubagentFeedback } from "./feedback.ts";
 import { inFlightCost } from "./forecast.ts";
 import { NOTES } from "./notes.ts";
@@ -24,9 +24,10 @@ export function decideNextRequest(check: BudgetCheck): Action[] {
     return [];
   }
   // One that has yet to report has its report in the reserve, and is allowed that much.
-  const hasHadItsReport = wentOn(check) || cannotBeTold(check);
-  const spent = enforced(check).find(({ state, remaining }) =>
-    hasHadItsReport && (state === "exhausted" || (agent.told && remaining < 0))
+  const spent = enforced(check).find((status) =>
+    wentOn(check)
+      ? status.state === "exhausted" || status.remaining < 0
+      : cannotBeTold(check) && cannotPayForRequest(check, status)
   );
   if (spent && mayStop) {
     check.short.push(spent);

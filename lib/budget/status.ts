@@ -94,6 +94,17 @@ export function claimOf(ledger: Ledger, budget: Budget, context: BudgetContext):
   return { ...needs, running: workingSubagents(ledger, context.now).length };
 }
 
+function lateNoteMargin(
+  claim: Claim,
+  unit: "tokens" | "usd",
+  spent: number,
+  context: BudgetContext,
+): number {
+  if (claim.running === 0 || context.gatesRequests) return 0;
+  const { ofReserve, ofSpent } = LATE_NOTE_MARGIN;
+  return Math.min(ofReserve * claim.reserve, ofSpent[unit] * spent);
+}
+
 export function statusOf(ledger: Ledger, budget: Budget, context: BudgetContext): BudgetStatus {
   const { unit = "tokens", ceiling } = budget;
   const { windDownAt, weights, enforce = "all" } = { ...context.settings, ...budget.settings };
@@ -109,14 +120,9 @@ export function statusOf(ledger: Ledger, budget: Budget, context: BudgetContext)
     : pointsUsed((peers ?? own).plan ?? []);
 
   const claim = claimOf(ledger, budget, context);
-  const running = claim.running + (peers?.running ?? 0);
-  const forecast = claim.reserve + (peers?.reserve ?? 0);
-  const { ofReserve, ofSpent } = LATE_NOTE_MARGIN;
   const reserve = unit === "plan"
     ? Math.min(PLAN_RESERVE.points, ceiling * PLAN_RESERVE.share)
-    : running === 0 || context.gatesRequests
-    ? forecast
-    : forecast + Math.min(ofReserve * forecast, ofSpent[unit] * spent);
+    : claim.reserve + lateNoteMargin(claim, unit, spent, context) + (peers?.reserve ?? 0);
   const windsDownFrom = budget.id === PLAN ? ceiling - PLAN_POINTS_KEPT : ceiling * windDownAt;
   const isLow = spent >= windsDownFrom || (hasWoundDown(ledger, budget) && budget.id !== PLAN);
   return {
@@ -127,7 +133,7 @@ export function statusOf(ledger: Ledger, budget: Budget, context: BudgetContext)
     spent,
     reserve,
     toFinish: claim.toFinish + (peers?.toFinish ?? 0),
-    running,
+    running: claim.running + (peers?.running ?? 0),
     started: own.started + (peers?.started ?? 0),
     remaining: ceiling - spent - reserve,
     untilWindDown: windsDownFrom - spent,

@@ -38,6 +38,8 @@ export function asBuiltIn<
           .find(([agent]) => agent === event.agent || event.isFrom?.(agent)) ?? [];
         return { actions: actionsOf({ stop }, event), state: { ...kept, stops } };
       }
+      // A message may restart it.
+      if (event.kind === "worker-stop") return { actions: [], state: { ...kept, stops } };
       if (event.kind === "tool" && event.id) {
         const worked = [...kept.worked, event.id].slice(-MAX_WORKED);
         return { actions: [], state: { ...kept, worked } };

@@ -212,21 +212,25 @@ Deno.test("OpenClaw under the gateway", async (t) => {
     await t.step(`${agent} is stopped though its calls are invalid and reach no hook`, async () => {
       const session = `invalid-${agent}`;
       await world.ok(["budget", "start", "100k", "--session", session]);
-      queues.lead = [{ calls: [spawn("three")] }];
-      queues[agent] = Array.from({ length: 40 }, (_, wrong) => ({
+      const invalid = (wrong) => ({
         calls: [{ name: "read", input: { wrong } }],
-        usage: { input: 10_000 },
-        delayMs: wrong < 10 ? 0 : 5000,
-      }));
-      await openclaw.remote(session, "Work.");
-      await until(async () => {
-        const { spent, agents } = await status("--session", session);
-        return spent >= 80_000 && agents.every(({ running }) => !running);
-      }, gateway.output);
-      // The eleventh request may have gone out before it was aborted.
-      assert([29, 30].includes(queues[agent].length), `${queues[agent].length} replies were left`);
-      assert((await status("--session", session)).spent <= 102_000);
-      queues[agent] = [];
+        usage: { input: 32_000 },
+      });
+      const ended = Promise.withResolvers<Reply>();
+      queues.lead = [{ calls: [spawn("three")] }];
+      queues[agent] = [...[1, 2, 3].map(invalid), () => ended.promise];
+      try {
+        await openclaw.remote(session, "Work.");
+        await until(async () => {
+          const { agents, estimated } = await status("--session", session);
+          return estimated === 32_000 && agents.every(({ running }) => !running);
+        }, gateway.output);
+      } finally {
+        ended.resolve({});
+        queues[agent] = [];
+      }
+      const { agents } = await status("--session", session);
+      assertEquals(agents.at(-1).outcome, "stopped");
     });
   }
 

@@ -35,9 +35,12 @@ function spendOf({ hook, usage, model, tokenCount }: JsonObject, agent: string):
   }
   const counts = { ...NO_USAGE };
   for (const kind of KINDS) counts[kind] = asCount(asObject(usage)[kind]);
-  return costOf(counts) > 0
-    ? { agent, usage: counts, model: asText(model) ?? "unknown" }
-    : undefined;
+  if (costOf(counts) === 0) return undefined;
+  const spend = { agent, usage: counts, model: asText(model) ?? "unknown" };
+  // An aborted request reports no usage, but it sent at least what the one before it did.
+  return hook === "request_aborted"
+    ? { ...spend, usage: { ...counts, output: 0 }, kind: "estimate" }
+    : spend;
 }
 
 function isWakeUp({ inputProvenance }: JsonObject): boolean {

@@ -25,5 +25,7 @@ const HARNESS_SDK = "openclaw/plugin-sdk/agent-harness";
 
 export async function abortRun(sessionId: string): Promise<void> {
   const { abortAgentHarnessRun } = await import(HARNESS_SDK);
-  abortAgentHarnessRun(sessionId);
+  if (!abortAgentHarnessRun(sessionId)) {
+    throw new Error(`hookkit: Cannot stop session ${sessionId}`);
+  }
 }

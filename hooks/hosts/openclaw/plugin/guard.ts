@@ -18,8 +18,8 @@ interface AgentRun {
   project?: unknown;
   window?: unknown;
   refusal?: unknown;
-  /** A request between turns, as for `/compact`, does not set an agent going. */
-  isInTurn?: boolean;
+  /** Its last response, if that called tools and no result has reached us since. */
+  unanswered?: JsonObject;
 }
 
 interface Shared {
@@ -38,10 +38,15 @@ const shared: Shared = everyCopy.hookkitRelay ??= {
   unsent: [],
 };
 
+function keyOf({ sessionKey, sessionId }: JsonObject): unknown {
+  return sessionKey ?? sessionId;
+}
+
 export function guardSessions(api: Api): void {
   const secrets = keepSecrets(api, (payload) => shared.relay.send(pipes, payload));
 
-  function runOf({ sessionId, sessionKey = sessionId, workspaceDir }: JsonObject): AgentRun {
+  function runOf(context: JsonObject): AgentRun {
+    const [{ sessionId, workspaceDir }, sessionKey] = [context, keyOf(context)];
     let run = shared.runs.get(sessionKey);
     if (run === undefined) {
       const entry = api.runtime.agent.session.getSessionEntry({ sessionKey: String(sessionKey) });
@@ -101,7 +106,7 @@ export function guardSessions(api: Api): void {
       run.session === session ? run.agent ?? [] : []
     );
     const ended = pass("agent_end", { subagents }, context);
-    shared.runs.delete(context.sessionKey ?? context.sessionId);
+    shared.runs.delete(keyOf(context));
     return ended.then(() => {});
   };
 
@@ -112,7 +117,7 @@ export function guardSessions(api: Api): void {
       channel,
       inputProvenance,
     }, context);
-    Object.assign(runOf(context), { refusal, isInTurn: true });
+    runOf(context).refusal = refusal;
     return { appendContext };
   });
   api.on("before_agent_run", (_, context) => {
@@ -132,18 +137,25 @@ export function guardSessions(api: Api): void {
   api.on("model_call_started", async ({ contextTokenBudget }, context) => {
     const run = runOf(context);
     run.window = contextTokenBudget;
-    if (!run.isInTurn) return;
-    // Tool calls that fail validation reach no other hook, so a loop of them must be ended here.
-    const { abort } = await pass("model_call_started", {}, context);
-    if (abort) await abortRun(String(context.sessionId));
+    // Tool calls that fail validation reach no hook, so a loop of them must be ended here.
+    const { unanswered } = run;
+    if (!unanswered || !(await pass("model_call_started", {}, context)).abort) return;
+    // OpenClaw has not waited for us, so this request is already out.
+    await Promise.all([
+      pass("request_aborted", unanswered, context, true),
+      abortRun(String(context.sessionId)),
+    ]);
   });
   api.on("before_compaction", async ({ tokenCount }, context) => {
     await pass("before_compaction", { tokenCount }, context, true);
   });
   api.on("before_message_write", ({ message }, context) => {
-    const { role, usage, model } = message as JsonObject;
+    const { role, usage, model, stopReason } = message as JsonObject;
+    if (role !== "assistant") return;
     // This hook may not return a promise. Later events wait their turn behind the count.
-    if (role === "assistant") pass("before_message_write", { usage, model }, context, true);
+    pass("before_message_write", { usage, model }, context, true);
+    const run = shared.runs.get(keyOf(context));
+    if (run) run.unanswered = stopReason === "toolUse" ? { usage, model } : undefined;
   }, EARLY);
   api.on("before_tool_call", (event, context) => {
     if (SPAWN_TOOLS.includes(String(event.toolName))) {
@@ -152,6 +164,8 @@ export function guardSessions(api: Api): void {
     return secrets.restore(event, context);
   });
   api.registerAgentToolResultMiddleware(async (event, context) => {
+    const run = shared.runs.get(keyOf(context));
+    if (run) run.unanswered = undefined;
     const { result = event.result } = await pass("tool_result", {
       ...event,
       workspace: secrets.workspaceOf(context),
