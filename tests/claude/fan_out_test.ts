@@ -88,7 +88,7 @@ for (const version of ["2.1.163", NEWEST]) {
   Deno.test(`${version}, command hooks: a late workflow worker costs one request`, async () => {
     const options = { via: "workflow", workers: 16, requests: 3, growth: 0, onNote: "ignore" };
     const { model, started } = await run(version, "command hooks", 85_000, options);
-    const late = started().filter((name) => model.requests.indexOf(model.turns(name)[0]) >= 20);
+    const late = started().filter((name) => model.turns(name)[0].text.includes("turned away"));
     assert(late.length >= 5);
     for (const name of late) assertEquals(model.turns(name).length, 1);
   });

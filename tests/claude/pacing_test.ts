@@ -167,13 +167,7 @@ for (
     const started = names(6).filter((name) => model.turns(name).length > 0);
     const reported = started.filter((name) => model.turns().at(-1).text.includes(`of ${name}.`));
 
-    console.log(
-      "ZZ",
-      started,
-      model.turns("w1").length,
-      model.turns("w1")[0].text.length,
-      model.totals().total,
-    );
+    assert(started.length >= 2);
     assertEquals(reported, areAllStarted ? names(6) : started);
     assert(model.totals().total <= 1.02 * 900_000, `spent ${model.totals().total}`);
   });

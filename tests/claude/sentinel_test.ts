@@ -2,6 +2,7 @@ import { assertEquals, assertStringIncludes } from "@std/assert";
 import { NEWEST, runClaude, startClaude } from "../rig/claude.ts";
 import { dispatch } from "../rig/fan_out.ts";
 import { startModel } from "../rig/model.ts";
+import { until } from "../rig/terminal.ts";
 import { createWorld } from "../rig/world.ts";
 import { assertRanCleanly, install, SETUPS } from "./routes.ts";
 
@@ -23,13 +24,19 @@ const WRITE_BACK = {
 };
 const STOP = {};
 
+/** A subagent's reply that is too late to join the main agent's second request. */
+async function afterSecondTurn(model, delayMs: number) {
+  await until(() => model.turns().length > 1);
+  return { delayMs };
+}
+
 for (const { version, route } of SETUPS) {
   /** The lead gives `replies` in order. `play` returns which of its requests bring a reminder. */
   const scenario = (name: string, replies, play, rules = RULES) => {
     Deno.test(`${version}, ${route}: ${name}`, async () => {
       using world = createWorld();
       await using model = startModel(({ kind, agent, number }) =>
-        kind !== "turn" ? {} : agent === "lead" ? replies[number - 1] : { delayMs: 1000 }
+        kind !== "turn" ? {} : agent === "lead" ? replies[number - 1] : afterSecondTurn(model, 1000)
       );
       world.write(".hookkit.jsonc", rules);
       world.write(".claude/commands/implement.md", "Implement $ARGUMENTS.");
@@ -111,7 +118,7 @@ for (const { version, route } of SETUPS) {
       using world = createWorld();
       const replies = [{ calls: dispatch(via, names) }, { delayMs: 1500 }];
       await using model = startModel(({ kind, agent, number }) =>
-        kind !== "turn" ? {} : agent === "lead" ? replies[number - 1] : { delayMs: 500 }
+        kind !== "turn" ? {} : agent === "lead" ? replies[number - 1] : afterSecondTurn(model, 0)
       );
       world.write(".hookkit.jsonc", RULES);
       world.write(".claude/commands/implement.md", "Implement $ARGUMENTS.");

@@ -27,7 +27,11 @@ for (const route of ROUTES) {
       if (number === 3) running--;
       if (number !== 2) return { text: `Report ${number} of ${agent}.` };
       most = Math.max(most, ++running);
-      return { calls: [bash("sleep 1")] };
+      const reply = { calls: [bash("sleep 1")] };
+      // A command hook must have judged both messages before the slot is free again.
+      return route === "in process"
+        ? reply
+        : until(() => model.turns().length > 3).then(() => reply);
     });
     await install(world, route);
     await world.ok(["budget", "start", "--max-parallel", "1", "20m"]);

@@ -34,7 +34,8 @@ Deno.test("Codex: five tool calls in each response wind a subagent down no soone
     shares.push(model.totals().total / 300_000);
   }
   assert(shares.every((share) => 0.65 <= share && share <= 1.02), `spent ${shares}`);
-  assertEquals(shares[1], shares[0]);
+  // A rollout that lags moves the note by a request.
+  assert(Math.abs(shares[1] - shares[0]) <= 0.15, `spent ${shares}`);
 });
 
 Deno.test("Codex: polls of a command fire no hook, so the agent is told when it ends", async () => {
