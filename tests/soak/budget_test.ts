@@ -26,7 +26,8 @@ for (const route of ["in process", "command hooks", "Codex"]) {
       const figures = await simulateMany(1000, "other", route, unit);
       console.log(route, unit, JSON.stringify(figures));
       assertEquals(figures.lostReports, 0);
-      if (route === "in process") assert(figures.within >= 0.99 && figures.toFinished >= 0.7);
+      assert(figures.within >= 0.99);
+      if (route === "in process") assert(figures.toFinished >= 0.7);
     });
   }
 }
