@@ -143,6 +143,13 @@ Deno.test("more is kept back where a subagent's request cannot be refused", () =
   }
 });
 
+Deno.test("nothing more is kept back for another run's subagents", () => {
+  const peers = { b: { totals: [], started: 4, running: 4, reserve: 35_000, toFinish: 0 } };
+  const { spend, raise } = session({ peers });
+  spend(60_000);
+  assertEquals(raise("step"), "");
+});
+
 Deno.test("one huge first request is not expected of every subagent", () => {
   const { spend, raise, start } = session({ limits: { ceiling: 1_500_000 } });
   const ids = [..."abcdefghijkl"];

@@ -1,6 +1,7 @@
 import { assertEquals } from "@std/assert";
 import { mergeConfig } from "../../lib/config/config.ts";
 import { loops } from "../../lib/loops/loops.ts";
+import { asBuiltIn } from "../../lib/own/built_in.ts";
 import { testHook } from "../../testing.ts";
 import { memoryEngine } from "../rig/engine.ts";
 
@@ -121,4 +122,14 @@ Deno.test("loops: a subagent that is stopped gives up its place", async () => {
   assertEquals(await spawns("second"), false);
   await fail();
   assertEquals(await spawns("third"), true);
+});
+
+Deno.test("loops: a subagent's stop lasts until it has ended", () => {
+  const hook = asBuiltIn(loops, () => true);
+  const calls = [{ tool: "exec", input: { command: "make" }, result: "Error", failed: true }];
+  const raise = (state, kind) => hook.decide({ kind, agent: "w", calls }, state, {});
+  let state;
+  for (let round = 0; round < 5; round++) state = raise(state, "step").state;
+  assertEquals(raise(state, "request").actions.map(({ kind }) => kind), ["stop-agent"]);
+  assertEquals(raise(raise(state, "worker-stop").state, "request").actions, []);
 });
