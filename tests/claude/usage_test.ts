@@ -62,7 +62,13 @@ for (const alias of ["opus", "sonnet", "haiku", "fable"]) {
       const file = transcriptOf(world, run.sessionId);
       world.write(file, world.read(file).replace(/^.*"cost-state".*\n/gm, ""));
       const { total, usd, guessed, lowerBound } = await usageIn(world);
-      assertEquals([replies, total, guessed, lowerBound], [[], tokensOf(resultOf(run)), [], false]);
+      assertEquals([replies, total, guessed], [[], tokensOf(resultOf(run)), []]);
+      // A busy client may write a response's only row before the response has ended.
+      const rows = world.read(file).trim().split("\n").map((line) => JSON.parse(line));
+      assertEquals(
+        lowerBound,
+        rows.some(({ type, message }) => type === "assistant" && !message.stop_reason),
+      );
       assertNear(usd, resultOf(run).total_cost_usd, 0.01);
     });
   }
