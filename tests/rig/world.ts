@@ -166,7 +166,7 @@ export function createWorld(
     read: (path: string) => Deno.readTextFileSync(resolve(project, path)),
     [Symbol.dispose]() {
       if (Deno.env.get("HOOKKIT_KEEP_WORLD")) console.error(`Kept ${root}`);
-      else Deno.removeSync(root, { recursive: true });
+      else removeFolder(root);
     },
   };
 }
@@ -174,4 +174,15 @@ export function createWorld(
 /** The token counts of `usage --json`. */
 export function tokensIn({ total, input, output, cacheRead, cacheWrite }) {
   return { total, input, output, cacheRead, cacheWrite };
+}
+
+/** A hook can outlive the client that was ended, and write one more file meanwhile. */
+function removeFolder(folder: string) {
+  for (const deadline = Date.now() + 5000;;) {
+    try {
+      return Deno.removeSync(folder, { recursive: true });
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }
